@@ -1,0 +1,15 @@
+"""Rules for the whole test run, notebooks included."""
+
+import os
+
+import pytest
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI a skipped test is a failed test, so that a missing tool cannot hide one."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip in CI: {report.longrepr}"
+    return report
