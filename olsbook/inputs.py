@@ -1,6 +1,6 @@
 """Input checks, written once and kept out of the lines that teach.
 
-Whatever passes is float64. It may share memory with the caller's array, so nothing writes to it.
+What passes may share memory with the caller's array, so nothing writes to it.
 """
 
 from collections.abc import Sequence
@@ -95,11 +95,11 @@ def _spells_a_number(text: str) -> bool:
     return True
 
 
-def _from_pandas(value: Any, name: str) -> Array:
+def _from_pandas(value: Any, name: str) -> NDArray[Any]:
     dtypes = list(value.dtypes) if value.ndim == 2 else [value.dtype]
-    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
-        return np.asarray(value.to_numpy(dtype=np.float64))
     if all(dtype.kind in "biuf" for dtype in dtypes):
+        if len(set(dtypes)) == 1 and isinstance(dtypes[0], np.dtype):
+            return np.asarray(value.to_numpy())
         return np.asarray(value.to_numpy(dtype=np.float64, na_value=np.nan))
     for column, dtype in enumerate(dtypes):
         if dtype.name == "category" and len(value):
@@ -111,8 +111,8 @@ def _from_pandas(value: Any, name: str) -> Array:
     return _convert_entries(value.to_numpy(dtype=object), name, value)
 
 
-def as_floats(value: ArrayLike, name: str) -> Array:
-    """`value` as float64, of any shape. NaN and inf pass; `require_finite` stops them."""
+def as_numbers(value: ArrayLike, name: str) -> NDArray[Any]:
+    """`value` as real numbers, left in their own type so that large data is not copied."""
     if is_pandas(value):
         return _from_pandas(value, name)
     if np.any(mask := getattr(value, "_mask", False)):
@@ -122,8 +122,13 @@ def as_floats(value: ArrayLike, name: str) -> Array:
     except ValueError as error:
         raise ValueError(f"The rows of {name} differ in length. {error}") from None
     if array.dtype.kind in "biuf":
-        return array.astype(np.float64, copy=False)
+        return array
     return _convert_entries(array, name, value)
+
+
+def as_floats(value: ArrayLike, name: str) -> Array:
+    """`value` as float64, of any shape. NaN and inf pass; `require_finite` stops them."""
+    return as_numbers(value, name).astype(np.float64, copy=False)
 
 
 def require_finite(array: Array, name: str, source: object = None) -> None:

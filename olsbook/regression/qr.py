@@ -1,0 +1,129 @@
+"""The careful route: exact changes of units, QR, then refinement in doubled precision."""
+
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from olsbook.inputs import Matrix, Vector
+from olsbook.regression.doubled import EPS, Doubled, add, product, split, split_rows, two_sum
+from olsbook.regression.rank import choose_basis, column_noise
+from olsbook.regression.solution import Factor, Solution, row_norms
+from olsbook.regression.table import Table, Units
+
+POLISH_ABOVE = 1e3  # QR's standard errors have a relative error of about κ times epsilon.
+MOST_PASSES = 30
+PASSES_IF_LARGE = 2
+
+
+def exact_units(low: Vector, high: Vector, intercept: bool) -> Units:
+    """Units that bring each column into [−1, 1] and round nothing, from its least and greatest.
+
+    The difference of two numbers within a factor of two of each other is exact, and only such
+    columns need a shift. Dividing by a power of two is exact too.
+    """
+    far_from_zero = (high / 2 <= low) | (high <= low / 2)
+    shift = np.where(far_from_zero & intercept, low, 0.0)
+    shift[0] = 0.0
+    size = np.maximum(np.maximum(high - shift, shift - low), EPS * np.abs(shift))
+    _, exponent = np.frexp(size)
+    exponent = np.maximum(exponent, -1022)
+    if intercept:
+        exponent[0] = 0
+    return Units(shift, exponent)
+
+
+def triangle(table: Table, units: Units) -> Matrix:
+    """The R of [1, x, y] = QR. Each block of rows is stacked under the R so far and factored."""
+    R = np.empty((0, table.width))
+    for _, Z in table.blocks(units.shift, units.exponent):
+        stacked = np.concatenate([R.T, Z.T], axis=1).T
+        packed, _, _ = lapack.dgeqrt(min(32, *stacked.shape), stacked, overwrite_a=True)
+        R = np.triu(packed[: table.width])
+    return R
+
+
+def factor_qr(table: Table, units: Units) -> tuple[Factor, Matrix]:
+    """The factor, and QR's own solution for each target, which refinement starts from."""
+    n, R = table.width - 1, triangle(table, units)
+    noise = column_noise(R[:, :n], units, table)
+    basis, targets = choose_basis(R[:, :n], noise)
+    rank = len(basis)
+    ordered = R if rank == n else np.linalg.qr(R[:, np.append(basis, targets)], mode="r")
+    solved = blas.dtrsm(
+        1.0, ordered[:rank, :rank], np.hstack([np.eye(rank), ordered[:rank, rank:]])
+    )
+    return Factor(units, R[:, :n], solved[:, :rank], basis, targets, noise), solved[:, rank:].T
+
+
+def polish_inverse(table: Table, factor: Factor) -> Factor:
+    """Mend the round-off in F, and so in the standard errors: X F should be orthonormal."""
+    F_transposed, gram = split_rows(factor.F.T), np.zeros_like(factor.F)
+    for _, Z in table.blocks(factor.units.shift, factor.units.exponent):
+        high, low = product(F_transposed, split(Z.T[factor.basis]))
+        Q_transposed = high + low
+        gram += Q_transposed @ Q_transposed.T
+    return replace(factor, F=blas.dtrsm(1.0, np.linalg.cholesky(gram).T, factor.F, side=1))
+
+
+def doubled_residuals(table: Table, factor: Factor, theta: Doubled) -> tuple[Vector, Matrix]:
+    """The residual r = y − Xθ, and rᵀX for each target, rounded only once they are complete."""
+    minus_theta = -split_rows(*theta)
+    residuals, sums = np.empty(table.rows), []
+    for rows, Z in table.blocks(factor.units.shift, factor.units.exponent):
+        X_transposed = split(Z.T[factor.basis])
+        high, low = product(minus_theta, X_transposed)
+        high, error = two_sum(high, Z.T[factor.targets])
+        r = two_sum(high, error + low)
+        residuals[rows] = r[0][-1]
+        sums.append(product(split_rows(*r), X_transposed.transpose(0, 2, 1)))
+    high, low = reduce(add, sums)
+    return residuals, high + low
+
+
+def harmless_error(factor: Factor, theta: Matrix, residuals: Vector) -> Vector:
+    """The length of error in Xθ that would change no digit of a coefficient or of ‖r‖."""
+    coefficients = theta.copy()
+    coefficients[:, :1] += (
+        factor.units.offset[factor.targets] - theta @ factor.units.offset[factor.basis]
+    )[:, None]
+    smallest = np.min(
+        np.abs(coefficients) / factor.spread, axis=1, initial=np.linalg.norm(residuals)
+    )
+    return np.maximum(EPS * smallest, factor.resolution(theta) / 64)
+
+
+def refine(table: Table, factor: Factor, start: Matrix, passes: int) -> tuple[Doubled, Vector]:
+    """Repeat θ ← θ + (XᵀX)⁻¹Xᵀr. Each pass multiplies the error by about κ times epsilon."""
+    theta, previous = (start, np.zeros_like(start)), np.full(len(start), np.inf)
+    for _ in range(passes):
+        residuals, correlation = doubled_residuals(table, factor, theta)
+        step = correlation @ factor.F
+        correction = step @ factor.F.T
+        theta = two_sum(theta[0], theta[1] + correction)
+        size = row_norms(step)
+        error_left = 4 * EPS * factor.condition * size
+        if np.all((error_left <= harmless_error(factor, theta[0], residuals)) | (size >= previous)):
+            break
+        previous = size
+    for rows, Z in table.blocks(factor.units.shift, factor.units.exponent):
+        residuals[rows] -= correction[-1] @ Z.T[factor.basis]
+    return theta, residuals
+
+
+def solve_by_qr(table: Table, low: Vector, high: Vector) -> Solution:
+    """Solve any finite problem, given the least and the greatest entry of each column."""
+    units = exact_units(low, high, table.intercept)
+    factor, start = factor_qr(table, units)
+    if not table.large and factor.condition > POLISH_ABOVE:
+        factor = polish_inverse(table, factor)
+    theta, r = refine(table, factor, start, PASSES_IF_LARGE if table.large else MOST_PASSES)
+    if len(factor.basis) == table.rows or np.linalg.norm(r) <= factor.resolution(theta[0])[-1]:
+        r[:] = 0.0
+    y, scale = table.parts[-1][:, 0], int(units.exponent[-1])
+    explained = np.ldexp(y - units.shift[-1], -scale) - r
+    if table.intercept:
+        explained -= explained.sum() / table.rows
+    residuals = np.ldexp(r, scale)
+    return Solution(factor, theta, residuals, y - residuals, explained @ explained, r @ r)
