@@ -2,7 +2,10 @@
 
 import os
 
+import numpy as np
 import pytest
+
+import olsbook as ob
 
 
 @pytest.hookimpl(wrapper=True)
@@ -13,3 +16,8 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Nothing may skip in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def names_for_doctests(doctest_namespace):
+    doctest_namespace.update(np=np, ob=ob)

@@ -1,0 +1,97 @@
+"""Least squares through matrix derivatives: the code that the book calls."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from olsbook.calculus import (
+    GradientCheck,
+    central_difference,
+    check_gradient,
+    forward_difference,
+    numerical_gradient,
+    numerical_jacobian,
+)
+from olsbook.descent import (
+    Run,
+    best_learning_rate,
+    best_momentum,
+    gradient_descent,
+    line_search_descent,
+    max_learning_rate,
+    momentum_step,
+    plain_descent,
+)
+from olsbook.model import design_matrix, gradient, loss
+
+if TYPE_CHECKING:
+    from olsbook import datasets
+    from olsbook import figures as figures
+    from olsbook.regression import Fit, fit
+    from olsbook.solvers import (
+        gram_schmidt,
+        pseudoinverse,
+        solve_cholesky,
+        solve_inverse,
+        solve_qr,
+        solve_svd,
+    )
+    from olsbook.source import show_source
+
+__all__ = [
+    "Fit",
+    "GradientCheck",
+    "Run",
+    "best_learning_rate",
+    "best_momentum",
+    "central_difference",
+    "check_gradient",
+    "datasets",
+    "design_matrix",
+    "fit",
+    "forward_difference",
+    "gradient",
+    "gradient_descent",
+    "gram_schmidt",
+    "line_search_descent",
+    "loss",
+    "max_learning_rate",
+    "momentum_step",
+    "numerical_gradient",
+    "numerical_jacobian",
+    "plain_descent",
+    "pseudoinverse",
+    "show_source",
+    "solve_cholesky",
+    "solve_inverse",
+    "solve_qr",
+    "solve_svd",
+]
+
+# These load SciPy or a plotting library, so they wait until someone asks for them.
+_MODULES = ("datasets", "figures")
+_HOMES = {
+    "regression": ("Fit", "fit"),
+    "solvers": (
+        "gram_schmidt",
+        "pseudoinverse",
+        "solve_cholesky",
+        "solve_inverse",
+        "solve_qr",
+        "solve_svd",
+    ),
+    "source": ("show_source",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"olsbook.{name}")
+    for module, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"olsbook.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'olsbook' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "figures"]

@@ -1,0 +1,53 @@
+"""The updates exactly as the chapters derive them."""
+
+import numpy as np
+
+from olsbook.checked import checked
+from olsbook.inputs import Matrix, Vector
+
+
+@checked
+def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tuple[Matrix, Vector]:
+    """Descend from θ = 0. Return every θ, of shape (steps + 1, n), and the loss at each.
+
+    >>> path, losses = ob.plain_descent([[1]], [4], learning_rate=0.5, steps=2)
+    >>> losses
+    array([8. , 2. , 0.5])
+    """
+    theta = np.zeros(X.shape[1])
+    path, losses = [], []
+    for _ in range(steps + 1):
+        e = X @ theta - y
+        path.append(theta)
+        losses.append(e @ e / 2)
+        theta = theta - learning_rate * (X.T @ e)
+    return np.array(path), np.array(losses)
+
+
+@checked
+def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
+    """Descend from θ = 0 with exact line search. Return every θ, of shape (steps + 1, n).
+
+    >>> ob.line_search_descent([[2]], [6], steps=1)
+    array([[0.],
+           [3.]])
+    """
+    path = [np.zeros(X.shape[1])]
+    for _ in range(steps):
+        g = X.T @ (X @ path[-1] - y)
+        Xg = X @ g
+        rate = (g @ g) / (Xg @ Xg) if Xg @ Xg > 0 else 0.0
+        path.append(path[-1] - rate * g)
+    return np.array(path)
+
+
+def momentum_step(
+    theta: Vector, previous: Vector, g: Vector, learning_rate: float, momentum: float
+) -> Vector:
+    """The heavy-ball update from θ, the θ before it and the gradient g, each of shape (n,).
+
+    >>> ob.momentum_step(np.array([1.0]), np.array([0.0]), np.array([-2.0]), 0.25, 0.5)
+    array([2.])
+    """
+    downhill = theta - learning_rate * g
+    return downhill + momentum * (theta - previous) if momentum else downhill

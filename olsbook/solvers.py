@@ -1,0 +1,111 @@
+"""The textbook ways to minimise ‖Xθ − y‖, short enough to print.
+
+They lose digits exactly as the textbook algorithms do. For real data, use `olsbook.fit`.
+"""
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from olsbook.checked import checked
+from olsbook.inputs import Matrix, Vector
+
+
+def require_tall(X: Matrix) -> None:
+    """With fewer rows than columns, X cannot have rank n."""
+    if X.shape[0] < X.shape[1]:
+        raise ValueError(
+            f"X has shape {X.shape}, so its columns are dependent and the minimiser is not "
+            "unique. solve_svd and pseudoinverse accept any shape."
+        )
+
+
+@checked
+def solve_inverse(X: Matrix, y: Vector) -> Vector:
+    """θ = (XᵀX)⁻¹Xᵀy, as written, for X of shape (m, n) and rank n.
+
+    >>> ob.solve_inverse([[1, 0], [1, 1], [1, 2]], [1, 2, 6])
+    array([0.5, 2.5])
+    """
+    require_tall(X)
+    return np.linalg.inv(X.T @ X) @ (X.T @ y)
+
+
+@checked
+def solve_cholesky(X: Matrix, y: Vector) -> Vector:
+    """Solve XᵀXθ = Xᵀy through XᵀX = LLᵀ, for X of shape (m, n) and rank n.
+
+    >>> ob.solve_cholesky([[1, 0], [1, 1], [1, 2]], [1, 2, 6])
+    array([0.5, 2.5])
+    """
+    require_tall(X)
+    L = np.linalg.cholesky(X.T @ X)
+    z = solve_triangular(L, X.T @ y, lower=True)
+    return np.asarray(solve_triangular(L.T, z))
+
+
+@checked
+def solve_qr(X: Matrix, y: Vector) -> Vector:
+    """Minimise ‖Xθ − y‖ for X of shape (m, n) and rank n, without forming XᵀX.
+
+    >>> ob.solve_qr([[1, 0], [1, 1], [1, 2]], [1, 2, 6])
+    array([0.5, 2.5])
+    """
+    require_tall(X)
+    Q, R = np.linalg.qr(X)
+    return np.asarray(solve_triangular(R, Q.T @ y))
+
+
+def compact_svd(X: Matrix) -> tuple[Matrix, Vector, Matrix]:
+    """X = U diag(s) Vᵀ with U of shape (m, r) and V of shape (n, r), where r is the rank.
+
+    Singular values that are no larger than the round-off in X count as zero.
+    """
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    keep = s > max(X.shape) * np.finfo(float).eps * s.max(initial=0)
+    return U[:, keep], s[keep], Vt[keep].T
+
+
+@checked
+def solve_svd(X: Matrix, y: Vector) -> Vector:
+    """The shortest θ that minimises ‖Xθ − y‖, for X of any shape (m, n) and any rank.
+
+    >>> ob.solve_svd([[1, 1]], [4])
+    array([2., 2.])
+    """
+    U, s, V = compact_svd(X)
+    return V @ ((U.T @ y) / s)
+
+
+@checked
+def pseudoinverse(X: Matrix) -> Matrix:
+    """X⁺, of shape (n, m), for X of any shape (m, n) and any rank.
+
+    >>> ob.pseudoinverse([[1, 1], [1, 1]])
+    array([[0.25, 0.25],
+           [0.25, 0.25]])
+    """
+    U, s, V = compact_svd(X)
+    return (V / s) @ U.T
+
+
+@checked
+def gram_schmidt(X: Matrix) -> tuple[Matrix, Matrix]:
+    """X = QR for X of shape (m, n) and rank n: QᵀQ = I, and R is upper triangular.
+
+    >>> Q, R = ob.gram_schmidt([[3, 1], [4, 3]])
+    >>> R
+    array([[5., 3.],
+           [0., 1.]])
+    """
+    m, n = X.shape
+    Q, R = np.zeros((m, n)), np.zeros((n, n))
+    for j in range(n):
+        v = X[:, j]
+        for i in range(j):
+            R[i, j] = Q[:, i] @ v
+            v = v - R[i, j] * Q[:, i]
+        R[j, j] = np.linalg.norm(v)
+        if j >= m or R[j, j] <= 10 * m * np.finfo(float).eps * np.linalg.norm(X[:, j]):
+            raise ValueError(f"Column {j} of X is a combination of the columns before it.")
+        Q[:, j] = v / R[j, j]
+    return Q, R
