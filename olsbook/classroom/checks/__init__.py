@@ -1,0 +1,25 @@
+"""Checks for assignments, which name the likely mistake when an answer is wrong.
+
+Students install this package, so it holds no solution and no hidden check, and it needs only NumPy.
+"""
+
+from olsbook.classroom.checks.answers import compare, is_lowest, numbers, satisfies
+from olsbook.classroom.checks.cells import CheckFailed, hidden, require, visible
+from olsbook.classroom.checks.functions import Function
+from olsbook.classroom.checks.students import dataset, draw, generator, normalise_id
+
+__all__ = [
+    "CheckFailed",
+    "Function",
+    "compare",
+    "dataset",
+    "draw",
+    "generator",
+    "hidden",
+    "is_lowest",
+    "normalise_id",
+    "numbers",
+    "require",
+    "satisfies",
+    "visible",
+]

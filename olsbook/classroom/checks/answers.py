@@ -1,0 +1,119 @@
+"""Judge a number or an array. No hint from here states the right value."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from olsbook.classroom.checks.cells import CheckFailed, require
+from olsbook.classroom.checks.slips import Array, Shape, shape_slip, value_slip
+
+Slips = Mapping[str, ArrayLike]
+
+
+def numbers(answer: object, shape: Shape, *, name: str = "Your answer") -> Array:
+    """`answer` as a new array of finite floats, which must have the given shape."""
+    array = _as_floats(answer, name)
+    if array.shape != shape:
+        raise CheckFailed(
+            f"{name} should be {_describe(shape)}, but is {_describe(array.shape)}. "
+            + shape_slip(array.shape, shape)
+        )
+    require(
+        np.isfinite(array).all(),
+        f"{name} holds NaN or infinity. Look for a division by zero or an overflow.",
+    )
+    return array
+
+
+def compare(
+    answer: object,
+    expected: ArrayLike,
+    *,
+    slips: Slips | None = None,
+    rtol: float = 1e-6,
+    name: str = "Your answer",
+    rows: int = 1,
+) -> None:
+    """Fail, naming the likely slip, unless each entry of `answer` is within `rtol` of `expected`.
+
+    `slips` maps a hint to the value that the mistake produces; these come before the general slips.
+    `rows`, the number of observations, lets a mean be told from a sum.
+    """
+    right = np.asarray(expected, dtype=float)
+    array = _as_floats(answer, name)
+    if _close(array, right, rtol):
+        return
+    for hint, value in (slips or {}).items():
+        require(not _close(array, np.asarray(value, dtype=float), rtol), f"{name} is wrong. {hint}")
+    numbers(array, right.shape, name=name)
+    slip = value_slip(array, lambda repaired: _close(repaired, right, rtol), rows)
+    raise CheckFailed(f"{name} {slip or _near_miss(array, right, rtol)}")
+
+
+def satisfies(
+    answer: object,
+    shape: Shape,
+    test: Callable[[Array], object],
+    hint: str,
+    *,
+    name: str = "Your answer",
+) -> None:
+    """Fail unless `test(answer)` is true: a check that need not know the right value.
+
+    If undoing a general slip would pass the test, the failure names that slip after `hint`.
+    """
+    array = numbers(answer, shape, name=name)
+    if not test(array):
+        slip = value_slip(array, test)
+        raise CheckFailed(f"{hint} It looks as if {name.lower()} {slip}" if slip else hint)
+
+
+def is_lowest(f: Callable[[Array], float], point: Array, nudges: ArrayLike) -> bool:
+    """Whether `f` rises when any one entry of `point` moves up or down by its nudge."""
+    moves = np.diag(np.broadcast_to(nudges, point.shape))
+    return all(f(point) < min(f(point + move), f(point - move)) for move in moves)
+
+
+def _as_floats(answer: object, name: str) -> Array:
+    require(answer is not ..., f"{name} is still `...`. Put your own result in its place.")
+    require(
+        answer is not None, f"{name} is None. Is a `return` missing, or a `print` in its place?"
+    )
+    try:
+        array = np.real_if_close(np.asarray(answer))
+        if array.dtype.kind in "biufO":
+            return array.astype(float)
+    except (TypeError, ValueError):
+        pass
+    raise CheckFailed(f"{name} should be a real number or an array of them: {answer!r:.80}")
+
+
+def _describe(shape: Shape) -> str:
+    return f"an array of shape {shape}" if shape else "a single number"
+
+
+def _matches(array: Array, right: Array, rtol: float) -> np.typing.NDArray[np.bool_]:
+    # An entry that should be zero holds round-off from the larger ones.
+    floor = 1e-3 * rtol * (np.abs(right).max(initial=0) or 1)
+    return np.isclose(array, right, rtol=rtol, atol=floor)
+
+
+def _close(array: Array, right: Array, rtol: float) -> bool:
+    return array.shape == right.shape and bool(_matches(array, right, rtol).all())
+
+
+def _near_miss(array: Array, right: Array, rtol: float) -> str:
+    """Words for an answer of the right shape that no single repair mends."""
+    if _close(array, np.trunc(right), rtol):
+        return "has lost its fractions. An array of integers stays one when you assign to it."
+    if _close(array, right, 1e-3):
+        return "is close, but not close enough. Do not round, or approximate what can be exact."
+    if array.size > 1:
+        wrong = np.flatnonzero(~np.atleast_2d(_matches(array, right, rtol)).all(axis=0))
+        if len(wrong) == 1 and array.shape[-1] > 1:
+            j = wrong[0]
+            slip = value_slip(array[..., j], lambda part: _close(part, right[..., j], rtol))
+            part = "entry" if array.ndim == 1 else "column"
+            return f"is right except for {part} {j}" + (f", which {slip}" if slip else ".")
+    return "has the right shape but not the right value. Work through a small case on paper."

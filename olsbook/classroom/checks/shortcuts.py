@@ -1,0 +1,78 @@
+"""Notice a call to a library function that does a question's work, under whatever name."""
+
+import sys
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import cache
+from types import FrameType
+
+# A function is known as "package.function", whichever submodule defines it.
+SHORTCUTS = (
+    "olsbook.*",
+    "numpy.lstsq",
+    "numpy.pinv",
+    "numpy.polyfit",
+    "scipy.approx_derivative",
+    "scipy.approx_fprime",
+    "scipy.curve_fit",
+    "scipy.derivative",
+    "scipy.jacobian",
+    "scipy.least_squares",
+    "scipy.leastsq",
+    "scipy.linregress",
+    "scipy.lsmr",
+    "scipy.lsqr",
+    "scipy.lstsq",
+    "scipy.minimize",
+    "scipy.pinv*",
+    "sklearn.*",
+    "statistics.linear_regression",
+    "statsmodels.*",
+)
+
+
+class Watch:
+    """Runs a function, and gathers in `used` the forbidden functions and packages that it reaches.
+
+    Python's profiling hook sees the function that really runs, so an alias changes nothing.
+    What an allowed function or an import does inside is not held against the student.
+    """
+
+    def __init__(self, forbid: tuple[str, ...], allow: tuple[str, ...]) -> None:
+        self.forbid = forbid
+        self.allow = allow
+        self.used: list[str] = []
+
+    def run(self, function: Callable[..., object], arguments: list[object]) -> object:
+        """The result of `function(*arguments)`."""
+        previous = sys.getprofile()
+        sys.setprofile(self._on_event)
+        try:
+            return function(*arguments)
+        finally:
+            sys.setprofile(previous)
+
+    def _on_event(self, frame: FrameType, event: str, _: object) -> None:
+        if event != "call" or frame.f_code.co_name.startswith(("_", "<")):
+            return
+        pattern = _match(_name(frame), self.forbid)
+        if pattern and not self._excused(frame):
+            self.used.append(pattern.rstrip(".*"))
+
+    def _excused(self, frame: FrameType | None) -> bool:
+        while frame is not None and frame.f_code is not Watch.run.__code__:
+            importing = frame.f_code.co_name == "_find_and_load"
+            if importing or _match(_name(frame), self.allow):
+                return True
+            frame = frame.f_back
+        return False
+
+
+def _name(frame: FrameType) -> str:
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return f"{package}.{frame.f_code.co_name}"
+
+
+@cache
+def _match(name: str, patterns: tuple[str, ...]) -> str | None:
+    return next((pattern for pattern in patterns if fnmatchcase(name, pattern)), None)
