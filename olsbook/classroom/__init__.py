@@ -1,0 +1,1 @@
+"""Assignments: checks that give hints, student versions, and grading a class."""
