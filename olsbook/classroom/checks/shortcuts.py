@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cache
-from types import FrameType
+from types import FrameType, FunctionType
 
 # A function is known as "package.function", whichever submodule defines it.
 SHORTCUTS = (
@@ -69,8 +69,15 @@ class Watch:
 
 
 def _name(frame: FrameType) -> str:
-    package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    return f"{package}.{frame.f_code.co_name}"
+    """The "package.function" that a frame runs. A decorator's wrapper counts as what it wraps."""
+    module, function = frame.f_globals.get("__name__"), frame.f_code.co_name
+    for variable in frame.f_code.co_freevars:
+        inner = frame.f_locals.get(variable)
+        if isinstance(inner, FunctionType):
+            outer = inner.__globals__.get(inner.__name__)
+            if getattr(outer, "__wrapped__", None) is inner:
+                module, function = inner.__module__, inner.__name__
+    return f"{str(module).partition('.')[0]}.{function}"
 
 
 @cache
