@@ -25,7 +25,7 @@ def loss(X: Matrix, y: Vector, theta: Vector) -> float:
     >>> ob.loss([[1, 0], [1, 1]], [1, 3], theta=[0, 0])
     5.0
     """
-    e = X @ theta - y
+    e = y - X @ theta
     return float(e @ e) / 2
 
 
@@ -36,5 +36,4 @@ def gradient(X: Matrix, y: Vector, theta: Vector) -> Vector:
     >>> ob.gradient([[1, 0], [1, 1]], [1, 3], theta=[0, 0])
     array([-4., -3.])
     """
-    e = X @ theta - y
-    return X.T @ e
+    return X.T @ (X @ theta - y)

@@ -28,8 +28,7 @@ def show_source(*functions: Callable[..., Any]) -> Source:
     @checked
     def gradient(X: Matrix, y: Vector, theta: Vector) -> Vector:
         \"\"\"∇J(θ) = Xᵀ(Xθ − y), of shape (n,), for X of shape (m, n).\"\"\"
-        e = X @ theta - y
-        return X.T @ e
+        return X.T @ (X @ theta - y)
     """
     sources = (textwrap.dedent(inspect.getsource(function)).strip() for function in functions)
     examples = re.compile(r'\s*>>> .*?(?=""")', flags=re.DOTALL)

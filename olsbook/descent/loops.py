@@ -17,10 +17,11 @@ def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tup
     theta = np.zeros(X.shape[1])
     path, losses = [], []
     for _ in range(steps + 1):
-        e = X @ theta - y
+        e = y - X @ theta
         path.append(theta)
         losses.append(e @ e / 2)
-        theta = theta - learning_rate * (X.T @ e)
+        g = -(X.T @ e)
+        theta = theta - learning_rate * g
     return np.array(path), np.array(losses)
 
 

@@ -46,17 +46,19 @@ class Run:
         if self.status == "converged":
             reason = "θ is within the tolerance of a minimiser"
         elif self.status == "unfinished":
-            reason = f"the relative distance from θ to a minimiser is {self.distance:.2g}"
+            reason = f"θ is at a relative distance of {self.distance:.2g} from a minimiser"
         elif self.learning_rate > self.limit:
-            reason = f"the rate {self.learning_rate:.4g} is past the limit {self.limit:.4g}"
+            reason = f"The rate {self.learning_rate:.4g} is past the limit {self.limit:.4g}"
         else:
             reason = (
-                f"the rate {self.learning_rate:.4g} is below the full-batch limit "
+                f"The rate {self.learning_rate:.4g} is below the full-batch limit "
                 f"{self.limit:.4g}, but too large for batches this small"
             )
-        theta = np.array2string(self.theta, precision=4, threshold=8, separator=", ")
+        theta = np.array2string(
+            self.theta, threshold=8, separator=", ", formatter={"float": "{:.5g}".format}
+        )
         return (
-            f"Status after {len(self.path) - 1} steps: {self.status}; {reason}.\n"
+            f"Status after {len(self.path) - 1} steps: {self.status}\n{reason}\n"
             f"θ = {theta}, loss = {self.losses[-1]:.6g}"
         )
 
@@ -128,7 +130,8 @@ def gradient_descent(
 
     >>> X, y = ob.design_matrix([1, 2, 3, 4, 5]), [2, 4, 5, 4, 5]
     >>> ob.gradient_descent(X, y)
-    Status after 1000 steps: converged; θ is within the tolerance of a minimiser.
+    Status after 1000 steps: converged
+    θ is within the tolerance of a minimiser
     θ = [2.2, 0.6], loss = 1.2
     >>> ob.gradient_descent(X, y, learning_rate=0.04).status
     'diverged'

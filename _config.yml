@@ -1,0 +1,40 @@
+title: Least Squares through Matrix Derivatives
+author: The olsbook contributors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", "**/.*", _build, assignments, book/assignments, dist, docs, olsbook, tests]
+
+execute:
+  execute_notebooks: cache
+  timeout: 600
+  stderr_output: warn
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false
+  latex_documents:
+    targetname: olsbook.tex
+
+sphinx:
+  recursive_update: true
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx_proof
+    - sphinx_exercise
+    - sphinx-mathjax-offline
+    - olsbook.sphinxext
+  config:
+    language: en
+    exercise_style: solution_follow_exercise
+    html_scaled_image_link: false
+    myst_heading_anchors: 3
+    nb_execution_show_tb: true
+    nb_ipywidgets_js: {}
+    nb_merge_streams: true
+    nb_code_prompt_show: Show the check
+    nb_code_prompt_hide: Hide the check
+    html_theme_options:
+      navbar_persistent: []

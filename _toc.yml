@@ -1,0 +1,33 @@
+format: jb-book
+root: book/intro
+parts:
+  - caption: Derivatives
+    numbered: 2
+    chapters:
+      - file: book/01-fitting-a-line
+      - file: book/02-vector-derivatives
+      - file: book/03-identities
+      - file: book/04-checking-a-gradient
+  - caption: Solving
+    numbered: 2
+    chapters:
+      - file: book/05-normal-equations
+      - file: book/06-gradient-descent
+      - file: book/07-pseudoinverse
+      - file: book/08-plane
+      - file: book/09-projection
+      - file: book/10-faster-descent
+  - caption: Real data
+    numbered: 2
+    chapters:
+      - file: book/11-floating-point
+      - file: book/12-trusting-a-fit
+      - file: book/13-beyond-the-line
+      - file: book/14-your-own-data
+  - caption: Reference
+    chapters:
+      - file: book/identity-sheet
+      - file: book/notation
+      - file: book/api
+      - file: book/assignments
+      - file: book/instructors

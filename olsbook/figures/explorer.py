@@ -1,0 +1,150 @@
+"""`explore`: one function of the controls, played live, on the site and as a still."""
+
+import itertools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
+
+from olsbook.figures.panel import Panel, number
+from olsbook.figures.scene import Frame, describe, pack
+from olsbook.figures.still import render
+from olsbook.figures.style import BookFigure, building_site
+
+MAX_SITE_FRAMES = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Slider:
+    """A control that takes one of a list of values: numbers, or words for a choice."""
+
+    label: str
+    values: Any
+    default: Any
+    _: KW_ONLY
+    show: str | Callable[[Any], str] = ".3g"
+    """A format specification for the value, or a function that words it."""
+    marks: Mapping[str, Any] = field(default_factory=dict)
+    """Values to label along the track. They join `values`, as the default does."""
+    play: bool = False
+    """Add a button that plays through the values."""
+
+    def shown(self, value: Any) -> str:
+        """The value as the reader sees it."""
+        if callable(self.show):
+            return self.show(value)
+        return value if isinstance(value, str) else number(value, self.show)
+
+    def including(self, exact: Sequence[Any]) -> "Slider":
+        """A slider that can reach these values, in place of any that would read the same."""
+        exact = [self.default, *self.marks.values(), *exact]
+        if isinstance(self.default, str):
+            return replace(self, values=list(dict.fromkeys([*self.values, *exact])))
+        taken = {self.shown(value) for value in exact}
+        others = [value for value in self.values if self.shown(value) not in taken]
+        return replace(self, values=sorted({*exact, *others}))
+
+    def encode(self) -> dict[str, Any]:
+        """The slider as JSON. The browser knows its values only by position."""
+        return {
+            "label": self.label,
+            "shown": [self.shown(value) for value in self.values],
+            "start": self.values.index(self.default),
+            "marks": sorted([self.values.index(v), name] for name, v in self.marks.items()),
+            "play": self.play,
+        }
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Explorer:
+    """What `explore` returns. A notebook shows it when it is the last value of a cell."""
+
+    function: Callable[..., Frame]
+    controls: Mapping[str, Slider]
+    panels: Sequence[Panel]
+    alt: str
+    jumps: Mapping[str, Mapping[str, Any]]
+
+    def _settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: slider.default for name, slider in self.controls.items()} | dict(values)
+
+    def frame(self, **values: Any) -> Frame:
+        """The frame at these values, with the other controls at their defaults."""
+        return self.function(**self._settings(values))
+
+    def frame_at(self, positions: Sequence[int]) -> Frame:
+        """The frame with each slider at this position."""
+        pairs = zip(self.controls.items(), positions, strict=True)
+        return self.function(**{name: slider.values[i] for (name, slider), i in pairs})
+
+    def still(self, **values: Any) -> BookFigure:
+        """One frame as a matplotlib figure."""
+        frame, settings = self.frame(**values), self._settings(values)
+        shown = "; ".join(f"{s.label}: {s.shown(settings[n])}" for n, s in self.controls.items())
+        return render(self.alt, self.panels, Frame(f"{shown}. {frame.readout}", *frame.panels))
+
+    def layout(self) -> dict[str, Any]:
+        """The panels, controls and buttons as JSON."""
+        jumps = [
+            [label, [s.values.index(to[n]) if n in to else None for n, s in self.controls.items()]]
+            for label, to in self.jumps.items()
+        ]
+        controls = [slider.encode() for slider in self.controls.values()]
+        return describe(self.alt, self.panels) | {"controls": controls, "jumps": jumps}
+
+    def scene(self) -> dict[str, Any]:
+        """The layout with every frame, the last control varying fastest, for the site."""
+        sizes = [len(slider.values) for slider in self.controls.values()]
+        if math.prod(sizes) > MAX_SITE_FRAMES:
+            raise ValueError(
+                f"Sliders with {sizes} values make {math.prod(sizes):,} frames, and the site "
+                f"stores at most {MAX_SITE_FRAMES:,}. Give them fewer values."
+            )
+        frames = map(self.frame_at, itertools.product(*map(range, sizes)))
+        return self.layout() | pack(frames, self.panels)
+
+    def __repr__(self) -> str:
+        return f"<Explorer: {self.alt}>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        if building_site():
+            still = self.still()
+            still.scene = self.scene()
+            return still.bundle()
+        from olsbook.figures.widget import live
+
+        return live(self) | {"text/plain": repr(self)}
+
+
+def explore(
+    function: Callable[..., Frame],
+    controls: Mapping[str, Slider],
+    panels: Sequence[Panel],
+    alt: str,
+    jumps: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Explorer:
+    """An interactive figure. `function` takes each control by name and returns a `Frame`.
+
+    `alt` describes the picture to someone who cannot see it. Each entry of `jumps` is a button
+    that moves some of the controls to exact values, such as an optimum.
+
+    >>> from olsbook.figures import Axis, line
+    >>> def frame(slope):
+    ...     return Frame(f"The line rises by {slope}.", [line([0, 1], [0, slope])])
+    >>> controls = {"slope": Slider("Slope", range(5), default=2)}
+    >>> tilt = explore(frame, controls, [Panel(Axis("x", 0, 1), Axis("y", 0, 4))], "A line.")
+    >>> tilt.frame(slope=3).readout
+    'The line rises by 3.'
+    """
+    jumps = jumps or {}
+    if unknown := {name for to in jumps.values() for name in to} - set(controls):
+        raise ValueError(f"A jump sets {sorted(unknown)}, but the controls are {list(controls)}.")
+    sliders = {
+        name: slider.including([to[name] for to in jumps.values() if name in to])
+        for name, slider in controls.items()
+    }
+    explorer = Explorer(function, sliders, panels, alt, jumps)
+    if not isinstance(first := explorer.frame(), Frame):
+        raise TypeError(f"The function must return a Frame, not a {type(first).__name__}.")
+    pack([first], panels)  # so that a mistake is an error in the cell that made it
+    return explorer

@@ -1,0 +1,147 @@
+"""Fixed axes, and the conversion from data to the whole numbers that a browser draws."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from olsbook.figures.marks import Mark
+from olsbook.figures.style import COLORS
+from olsbook.inputs import Matrix
+
+UNITS = 2000  # whole-number positions along an axis: finer than any panel's pixels
+FAR = 5000  # panel widths, beyond which a renderer's arithmetic is too coarse
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def number(value: float, spec: str = ".3g") -> str:
+    """Format a number for a read-out, with a true minus sign and powers of ten.
+
+    >>> number(-0.5), number(1.5e-7), number(-0.001, ".1f")
+    ('−0.5', '1.5 × 10⁻⁷', '0.0')
+    """
+    digits, _, power = format(value, spec).replace("inf", "∞").partition("e")
+    digits = digits.replace("-", "−" if digits.strip("-0.%") else "")
+    if not power:
+        return digits
+    return (
+        ("" if digits == "1" else f"{digits} × ") + "10" + str(int(power)).translate(_SUPERSCRIPT)
+    )
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One axis of a panel. Its limits never move, so a diverging run cannot spoil the picture."""
+
+    label: str
+    low: float
+    high: float
+    _: KW_ONLY
+    log: bool = False
+    ticks: dict[float, str] | None = None
+    """Positions and their labels, in place of the automatic ones."""
+
+    def __post_init__(self) -> None:
+        if not (0 if self.log else -np.inf) < self.low < self.high < np.inf:
+            raise ValueError(
+                f"The axis {self.label!r} runs from {self.low} to {self.high}; it needs finite "
+                "limits with low < high, and above zero if it is logarithmic."
+            )
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The two ends."""
+        return self.low, self.high
+
+    def fraction(self, values: Any) -> Any:
+        """0 at the low end and 1 at the high end."""
+        if self.log:
+            return np.log(np.maximum(values, 1e-300) / self.low) / np.log(self.high / self.low)
+        return (values - self.low) / (self.high - self.low)
+
+    def labelled_ticks(self) -> dict[float, str]:
+        """About five round positions."""
+        if self.ticks is not None:
+            return self.ticks
+        if self.log and self.high >= 30 * self.low:
+            locator = MaxNLocator(5, integer=True, steps=[1, 2, 3, 4, 5, 10])
+            powers = locator.tick_values(np.log10(self.low), np.log10(self.high))
+            ticks = {10.0**p: number(10.0**p, "g" if abs(p) < 4 else ".0e") for p in powers}
+        else:
+            values = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
+            ticks = {v: number(v, ".10g") for v in values}
+        return {v: label for v, label in ticks.items() if -1e-9 <= self.fraction(v) <= 1 + 1e-9}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A 2D plot, or with `z` a 3D plot that the reader can rotate."""
+
+    x: Axis
+    y: Axis
+    z: Axis | None = None
+    _: KW_ONLY
+    equal: bool = False
+    """One unit is equally long on every axis, so that right angles look right."""
+    title: str = ""
+    """A word or two that tells this panel from a similar one beside it."""
+    lead: bool = False
+    """For the first of several panels: give it a row to itself."""
+    view: tuple[float, float] = (-60, 20)
+    """The first azimuth and elevation of a 3D view, in degrees."""
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        """Two axes or three."""
+        return (self.x, self.y) if self.z is None else (self.x, self.y, self.z)
+
+    @property
+    def sides(self) -> list[float]:
+        """The relative lengths of the axes."""
+        spans = [axis.high - axis.low if self.equal else 1.0 for axis in self.axes]
+        return [float(span / max(spans)) for span in spans]
+
+    def fractions(self, mark: Mark) -> Matrix:
+        """The mark in the unit box. Far points are drawn in along their direction from it."""
+        if mark.xy.shape[1] != len(self.axes):
+            raise ValueError(f"A {mark.xy.shape[1]}D mark cannot go in a {len(self.axes)}D panel.")
+        with np.errstate(all="ignore"):
+            xy = np.column_stack([a.fraction(mark.xy[:, i]) for i, a in enumerate(self.axes)])
+            excess = abs(xy).max(axis=1) / FAR
+            xy /= np.maximum(excess, 1)[:, None]
+        if mark.kind == "line":  # a piece with both ends drawn in would cross at the wrong place
+            xy[1:][(excess[1:] > 1) & (excess[:-1] > 1)] = np.nan
+        return xy
+
+    def encode(self) -> dict[str, Any]:
+        """The panel as JSON."""
+        axes = [
+            {
+                "label": axis.label,
+                "ticks": [[float(axis.fraction(v)), s] for v, s in axis.labelled_ticks().items()],
+            }
+            for axis in self.axes
+        ]
+        look = {
+            "equal": bool(self.equal),
+            "lead": self.lead,
+            "title": self.title,
+            "view": self.view,
+        }
+        return {"axes": axes, "sides": self.sides, "units": UNITS, **look}
+
+    def encode_mark(self, mark: Mark) -> dict[str, Any]:
+        """The mark as JSON: a flat list of coordinates, with null between pieces."""
+        xy = np.rint(self.fractions(mark) * UNITS)
+        gaps = np.isnan(xy).any(axis=1)
+        whole = np.nan_to_num(xy).astype(int).astype(object)
+        whole[gaps] = None
+        return vars(mark) | {
+            "xy": whole.ravel().tolist(),
+            "color": "currentColor" if mark.color == "ink" else COLORS[mark.color],
+            "size": float(mark.size),
+            "opacity": float(mark.opacity),
+            "dash": bool(mark.dash),
+            "upto": None if mark.upto is None else int(mark.upto),
+        }

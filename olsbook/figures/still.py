@@ -1,0 +1,140 @@
+"""Draw panels of marks with matplotlib: for notebooks, print and the PDF."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+
+from olsbook.figures.marks import Mark
+from olsbook.figures.panel import Panel
+from olsbook.figures.scene import Frame, describe, pack
+from olsbook.figures.style import COLORS, WIDTH, BookFigure, building_site, figure
+from olsbook.inputs import Matrix
+
+POINTS_PER_PIXEL = 0.72
+_ALIGN = {
+    "center": ("center", "center", 0, 0),
+    "above": ("center", "bottom", 0, 4),
+    "below": ("center", "top", 0, -4),
+    "left": ("right", "center", -5, 0),
+    "right": ("left", "center", 5, 0),
+}
+
+
+def _style(mark: Mark) -> dict[str, Any]:
+    size = mark.size * POINTS_PER_PIXEL
+    common = {"color": COLORS[mark.color], "alpha": mark.opacity}
+    if mark.kind == "area":
+        return common | {"linewidth": 0}
+    if mark.kind != "points":
+        return common | {"linewidth": size, "linestyle": "--" if mark.dash else "-"}
+    return common | {
+        "linestyle": "",
+        "marker": "x" if mark.shape == "cross" else "o",
+        "markersize": size,
+        "fillstyle": "none" if mark.shape == "ring" else "full",
+        "markeredgewidth": {"dot": 0, "ring": 1.2, "cross": 1.8}[mark.shape],
+    }
+
+
+def _split(xy: Matrix) -> list[Matrix]:
+    pieces = np.split(xy, np.flatnonzero(np.isnan(xy).any(axis=1)))
+    return [kept for piece in pieces if len(kept := piece[~np.isnan(piece).any(axis=1)])]
+
+
+def _draw_mark(ax: Any, mark: Mark, xy: Matrix, layer: int) -> None:
+    flat, style = xy.shape[1] == 2, _style(mark)
+    style["zorder"] = 2 + layer / 1000
+    if mark.kind == "area":
+        if flat:
+            ax.add_collection(PolyCollection(_split(xy), **style), autolim=False)
+        else:
+            ax.add_collection3d(Poly3DCollection(_split(xy), **style), autolim=False)
+    elif mark.kind == "text":
+        ha, va, dx, dy = _ALIGN[mark.at]
+        look = {"ha": ha, "va": va, "color": COLORS[mark.color], "fontsize": 10}
+        if flat:
+            ax.annotate(mark.label, xy[0], (dx, dy), textcoords="offset points", **look)
+        else:
+            ax.text(*xy[0], mark.label, **look)
+    elif mark.kind == "arrows":
+        for start, end in (piece for piece in _split(xy) if len(piece) == 2):
+            if flat:
+                head = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0} | style
+                arrow = ax.annotate("", end, start, arrowprops=head, annotation_clip=False)
+                arrow.arrow_patch.set_clip_box(ax.bbox)
+                arrow.set_in_layout(False)
+            else:
+                ax.quiver(*start, *(end - start), arrow_length_ratio=0.12, **style)
+    else:
+        ax.plot(*xy.T, **style)
+
+
+def _add_panel(fig: BookFigure, where: Any, panel: Panel, marks: Sequence[Mark]) -> None:
+    ax: Any
+    if panel.z is None:
+        ax = fig.add_subplot(
+            where, box_aspect=panel.sides[1] / panel.sides[0] if panel.equal else None
+        )
+    else:
+        azim, elev = panel.view
+        ax = fig.add_subplot(
+            where, projection="3d", proj_type="ortho", azim=azim, elev=elev, computed_zorder=False
+        )
+        ax.set_box_aspect(panel.sides, zoom=0.82)
+        ax.tick_params(pad=0, labelsize=8)
+    for layer, mark in enumerate(marks):
+        _draw_mark(ax, mark, panel.fractions(mark)[: mark.upto], layer)
+    for name, axis in zip("xyz", panel.axes, strict=False):
+        ticks = axis.labelled_ticks()
+        getattr(ax, f"set_{name}ticks")([axis.fraction(v) for v in ticks], list(ticks.values()))
+        ax.set(**{f"{name}lim": (0, 1), f"{name}label": axis.label})
+    ax.set_title(panel.title)
+
+
+def render(alt: str, panels: Sequence[Panel], frame: Frame) -> BookFigure:
+    """The frame's panels in rows, its read-out above them and one legend below."""
+    lead = int(panels[0].lead and len(panels) > 1)
+    rest = len(panels) - lead
+    across = 2 if rest == 4 else min(rest, 3)
+    down = lead - (-rest // across)
+    width = WIDTH if across < 3 else 1.2 * WIDTH
+    height = {1: 3.1, 2: 2.8, 3: 2.6}[across] + 0.6 * any(p.z for p in panels) * (3 - across)
+    height *= 0.8 if down > 1 else 1
+    lines = textwrap.wrap(frame.readout, round(12.5 * width))
+    named = {m.label: m for held in frame.panels for m in held if m.label and m.kind != "text"}
+    columns = max(1, int(11 * width / (8 + max(map(len, named), default=0))))
+    extra = 0.19 * len(lines) + 0.24 * -(-len(named) // columns)
+    with figure(alt, down * height + extra, width if across > 1 else 0.85 * width) as fig:
+        grid = fig.add_gridspec(down, across)
+        for i, (panel, marks) in enumerate(frame.on(panels)):
+            where = grid[0, :] if i < lead else grid[i + lead * (across - 1)]
+            _add_panel(fig, where, panel, marks)
+        if named:
+            keys = [
+                Patch(**_style(m)) if m.kind == "area" else Line2D([], [], **_style(m))
+                for m in named.values()
+            ]
+            fig.legend(keys, named, loc="outside lower center", ncols=columns)
+        if lines:
+            fig.suptitle("\n".join(lines), fontsize=9)
+    return fig
+
+
+def draw(alt: str, *panels: tuple[Panel, Sequence[Mark]]) -> BookFigure:
+    """A still figure from alt text and (panel, marks) pairs.
+
+    >>> from olsbook.figures import Axis, points
+    >>> draw("Two points.", (Panel(Axis("x", 0, 3), Axis("y", 0, 3)), [points([1, 2], [2, 1])]))
+    <Figure: Two points.>
+    """
+    layout, frame = [panel for panel, _ in panels], Frame("", *(marks for _, marks in panels))
+    fig = render(alt, layout, frame)
+    if building_site():
+        fig.scene = describe(alt, layout) | pack([frame], layout)
+    return fig

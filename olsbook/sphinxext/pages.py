@@ -1,0 +1,42 @@
+"""The scripts and styles of an HTML page."""
+
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+
+import olsbook.figures
+
+WEB = Path(olsbook.figures.__file__).with_name("web")
+
+
+def _join(*names: str) -> str:
+    return "\n".join((WEB / name).read_text("utf-8") for name in names)
+
+
+def _write_assets(app: Sphinx) -> None:
+    if app.builder.format != "html":
+        return
+    static = Path(app.outdir) / "_static"
+    static.mkdir(parents=True, exist_ok=True)
+    script = _join("draw.js", "player.js", "site.js")
+    (static / "olsbook.js").write_text(f"(() => {{\n{script}}})();\n", "utf-8")
+    (static / "olsbook.css").write_text(_join("player.css", "site.css"), "utf-8")
+    app.add_js_file("olsbook.js", loading_method="defer")
+    app.add_css_file("olsbook.css", priority=900)
+
+
+def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
+    """Jupyter Book adds thebe's scripts twice, which throws, and they point at a CDN."""
+    for kind in ("script_files", "css_files"):
+        context[kind][:] = [
+            asset
+            for asset in context[kind]
+            if "thebe" not in f"{asset.filename}{asset.attributes.get('body')}".lower()
+        ]
+
+
+def connect(app: Sphinx) -> None:
+    """Add this part to the build."""
+    app.connect("builder-inited", _write_assets)
+    app.connect("html-page-context", _drop_thebe, priority=900)
