@@ -26,6 +26,7 @@ from olsbook.model import design_matrix, gradient, loss
 if TYPE_CHECKING:
     from olsbook import datasets
     from olsbook import figures as figures
+    from olsbook.extensions import gauss_newton, solve_ridge, solve_weighted
     from olsbook.regression import Fit, fit
     from olsbook.solvers import (
         gram_schmidt,
@@ -49,6 +50,7 @@ __all__ = [
     "design_matrix",
     "fit",
     "forward_difference",
+    "gauss_newton",
     "gradient",
     "gradient_descent",
     "gram_schmidt",
@@ -64,12 +66,15 @@ __all__ = [
     "solve_cholesky",
     "solve_inverse",
     "solve_qr",
+    "solve_ridge",
     "solve_svd",
+    "solve_weighted",
 ]
 
 # These load SciPy or a plotting library, so they wait until someone asks for them.
 _MODULES = ("datasets", "figures")
 _HOMES = {
+    "extensions": ("gauss_newton", "solve_ridge", "solve_weighted"),
     "regression": ("Fit", "fit"),
     "solvers": (
         "gram_schmidt",

@@ -1,0 +1,120 @@
+"""Weights, ridge and Gauss–Newton: three new problems, each turned into ordinary least squares."""
+
+from collections.abc import Callable
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from olsbook import inputs
+from olsbook.checked import require_path_fits
+from olsbook.inputs import Array, Matrix, Vector
+from olsbook.regression import fit
+
+Model = Callable[[Vector], ArrayLike]
+CheckedModel = Callable[[Vector], Array]
+
+
+def solve_weighted(X: ArrayLike, y: ArrayLike, weights: ArrayLike) -> Vector:
+    """Minimise ½ Σ wᵢeᵢ², where e = y − Xθ, for X of shape (m, n) and m weights.
+
+    >>> ob.solve_weighted([[1, 0], [1, 1], [1, 2]], [1, 2, 6], weights=[2, 1, 2])
+    array([0.7, 2.5])
+    """
+    X, y, w = _weighted_problem(X, y, weights)
+    root = np.sqrt(w)
+    return fit(root[:, None] * X, root * y, intercept=False).coef.copy()
+
+
+def solve_ridge(X: ArrayLike, y: ArrayLike, penalty: float) -> Vector:
+    """Minimise ½‖Xθ − y‖² + ½α‖Dθ‖² for X of any shape (m, n) and α = `penalty`.
+
+    The intercept is not penalised: D is the identity matrix, but with a zero for
+    a column of ones. If X has no such column, every coefficient is penalised.
+
+    >>> ob.solve_ridge([[1, 0], [1, 1], [1, 2]], [1, 2, 6], penalty=3)
+    array([2., 1.])
+    """
+    X, y, alpha = _ridge_problem(X, y, penalty)
+    D = np.diag(np.any(X != 1, axis=0))
+    X_tall = np.vstack([X, np.sqrt(alpha) * D])
+    y_tall = np.concatenate([y, np.zeros(len(D))])
+    return fit(X_tall, y_tall, intercept=False).coef.copy()
+
+
+def gauss_newton(f: Model, jacobian: Model, y: ArrayLike, start: ArrayLike, steps: int) -> Matrix:
+    """Reduce ½‖f(θ) − y‖² from `start`. Return every θ, of shape (steps + 1, n).
+
+    f(θ) has shape (m,), and jacobian(θ) has shape (m, n). The loss never rises, but
+    the last θ may be unfinished, or a minimum that is only local.
+
+    >>> path = ob.gauss_newton(lambda t: t**2, lambda t: 2 * t, [9], start=[2], steps=2)
+    >>> path.ravel().round(2)
+    array([2.  , 3.25, 3.01])
+    """
+    f, jacobian, y, theta = _nonlinear_problem(f, jacobian, y, start, steps)
+    path = [theta]
+    for _ in range(steps):
+        e = y - f(theta)
+        delta = fit(jacobian(theta), e, intercept=False).coef
+        while delta.any() and not _length(y - f(theta + delta)) <= _length(e):
+            delta = delta / 2
+        theta = theta + delta
+        path.append(theta)
+    return np.array(path)
+
+
+def _length(v: Vector) -> float:
+    """‖v‖, with no overflow in the squares."""
+    return float(np.hypot.reduce(v, initial=0))
+
+
+def _weighted_problem(
+    X: ArrayLike, y: ArrayLike, weights: ArrayLike
+) -> tuple[Matrix, Vector, Vector]:
+    matrix, vector = inputs.as_problem(X, y)
+    w = inputs.as_vector(weights, "weights")
+    inputs.require_paired(X, weights, ("X", "weights"))
+    inputs.require_paired(y, weights, ("y", "weights"))
+    if w.min() < 0:
+        raise ValueError(f"weights at row {w.argmin()} is {w.min():g}; no weight may be negative.")
+    if not w.any():
+        raise ValueError("Every weight is zero, so there is nothing to fit.")
+    return matrix, vector, w
+
+
+def _ridge_problem(X: ArrayLike, y: ArrayLike, penalty: float) -> tuple[Matrix, Vector, float]:
+    if not isinstance(penalty, Real) or not 0 <= float(penalty) < np.inf:
+        raise ValueError(f"penalty must be a finite number, zero or more, not {penalty!r}.")
+    return *inputs.as_problem(X, y), float(penalty)
+
+
+def _nonlinear_problem(
+    f: Model, jacobian: Model, y: ArrayLike, start: ArrayLike, steps: int
+) -> tuple[CheckedModel, CheckedModel, Vector, Vector]:
+    """Check the arguments, and wrap the two functions so that their results are checked too."""
+    target, first = inputs.as_vector(y), inputs.as_vector(start, "start")
+    m, n = len(target), len(first)
+    require_path_fits(inputs.as_count(steps, "steps"), n)
+    for name, function in [("f", f), ("jacobian", jacobian)]:
+        if not callable(function):
+            raise ValueError(f"{name} must be a function of θ, not a {type(function).__name__}.")
+
+    def predictions(theta: Vector) -> Vector:
+        with np.errstate(all="ignore"):  # a trial step may overflow or leave the domain of f
+            values = f(theta.copy())
+        vector = inputs.shape_vector(inputs.as_floats(values, "f(theta)"), "f(theta)")
+        inputs.require_paired(values, y, ("f(theta)", "y"))
+        return vector
+
+    def slopes(theta: Vector) -> Matrix:
+        matrix = inputs.as_matrix(jacobian(theta.copy()), "jacobian(theta)")
+        if matrix.shape != (m, n):
+            raise ValueError(
+                f"jacobian(theta) has shape {matrix.shape}; it must be {(m, n)}, with a row for "
+                "each observation and a column for each coefficient."
+            )
+        return matrix
+
+    inputs.require_finite(predictions(first), "f(start)")
+    return predictions, slopes, target, first
