@@ -28,6 +28,11 @@ sphinx:
     - olsbook.sphinxext
   config:
     language: en
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    add_module_names: false
+    toc_object_entries: false
+    html_use_index: false
     exercise_style: solution_follow_exercise
     html_scaled_image_link: false
     myst_heading_anchors: 3

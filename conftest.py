@@ -7,6 +7,9 @@ import pytest
 
 import olsbook as ob
 
+# The student versions are blank, so nbval runs the instructor versions in their place.
+collect_ignore = ["book/assignments"]
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

@@ -44,14 +44,18 @@ def jupyterlab(folder: Path):
         "JUPYTERLAB_WORKSPACES_DIR": str(state / "workspaces"),
     }
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser"]
-    options += ["--LabApp.extension_manager=readonly", "--log-level=ERROR"]
+    options += ["--LabApp.extension_manager=readonly"]
     command = [sys.executable, "-m", "jupyterlab", *options]
-    with subprocess.Popen(command, cwd=folder, env=environment) as server:
+    log = state / "server.log"
+    with (
+        log.open("w") as errors,
+        subprocess.Popen(command, cwd=folder, env=environment, stderr=errors) as server,
+    ):
         try:
             deadline = time.monotonic() + 120
             while not (opened := list(state.glob("jpserver-*-open.html"))):
                 if server.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError("JupyterLab did not start.")
+                    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
                 time.sleep(0.2)
             url = json.loads((state / opened[0].name.replace("-open.html", ".json")).read_text())[
                 "url"

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from olsbook.figures.marks import Mark
@@ -123,6 +124,8 @@ def render(alt: str, panels: Sequence[Panel], frame: Frame) -> BookFigure:
             fig.legend(keys, named, loc="outside lower center", ncols=columns)
         if lines:
             fig.suptitle("\n".join(lines), fontsize=9)
+    for words in fig.findobj(Text):
+        words.set_parse_math(False)  # labels are plain text, dollar signs included
     return fig
 
 
