@@ -96,7 +96,7 @@ def _spells_a_number(text: str) -> bool:
 
 
 def _from_pandas(value: Any, name: str) -> NDArray[Any]:
-    dtypes = list(value.dtypes) if value.ndim == 2 else [value.dtype]
+    dtypes = value.dtypes.tolist() if value.ndim == 2 else [value.dtype]
     if all(dtype.kind in "biuf" for dtype in dtypes):
         if len(set(dtypes)) == 1 and isinstance(dtypes[0], np.dtype):
             return np.asarray(value.to_numpy())
@@ -115,8 +115,8 @@ def as_numbers(value: ArrayLike, name: str) -> NDArray[Any]:
     """`value` as real numbers, left in their own type so that large data is not copied."""
     if is_pandas(value):
         return _from_pandas(value, name)
-    if np.any(mask := getattr(value, "_mask", False)):
-        _refuse_missing(_place(name, value, tuple(np.argwhere(mask)[0])), "masked")
+    if hasattr(value, "mask") and np.ma.is_masked(value):
+        _refuse_missing(_place(name, value, tuple(np.argwhere(value.mask)[0])), "masked")
     try:
         array = np.asarray(value)
     except ValueError as error:

@@ -12,7 +12,6 @@ Doubled = tuple[Array, Array]
 EPS = 2.0**-52
 # A product of two slices has 36 bits, so float64 adds up 65,536 of them without rounding.
 SLICE_BITS = 18
-MOST_TERMS = 2**16
 # Row k picks the products of slices i and j with i + j = k. The last row takes all smaller ones.
 _LEVELS = np.array([[min(i + j, 3) == k for i, j in np.ndindex(4, 4)] for k in range(4)], float)
 

@@ -1,76 +1,104 @@
 """The fast route, for large data with well-separated columns: Cholesky, then refinement."""
 
+from dataclasses import replace
+
 import numpy as np
-from scipy.linalg import lapack
 
 from olsbook.inputs import Matrix, Vector
 from olsbook.regression.doubled import EPS, two_sum
-from olsbook.regression.rank import column_noise
+from olsbook.regression.passes import choose_pass
+from olsbook.regression.rank import clear_of_noise, column_noise
 from olsbook.regression.solution import Factor, Solution, row_norms
-from olsbook.regression.table import Table, Units
+from olsbook.regression.table import FEW_COLUMNS, Table, Units
 
-# The Gram matrix multiplies round-off by up to the sum of the columns' variance inflation factors.
-MOST_INFLATION = 1e5
+MOST_CONDITION = 300  # The Gram matrix squares it, which leaves the standard errors 11 digits.
+MODEST_OFFSET = 6  # In standard deviations.
 SAFE_SQUARES = (1e-200, 1e200)
 
 
 def gram_matrix(table: Table, shift: Vector) -> Matrix:
-    """ZᵀZ for the shifted table Z = [1, x, y], from one pass over the data."""
+    """The upper triangle of ZᵀZ for the shifted table Z = [1, x, y]."""
     gram = np.zeros((table.width, table.width))
-    with np.errstate(all="ignore"):  # Overflow and NaN show on the diagonal.
-        for _, Z in table.blocks(shift):
+    for _, Z in table.blocks(shift, table.block_rows):
+        if table.width > FEW_COLUMNS:
             gram += Z.T @ Z
+        else:  # For so few columns, a product for each is quicker than one matrix product.
+            for j in range(table.width):
+                gram[j, j:] += Z[:, j] @ Z[:, j:]
     return gram
 
 
-def factor_gram(table: Table) -> tuple[Factor, Vector] | None:
-    """The Cholesky factor and Xᵀy, or None if the Gram matrix cannot be trusted."""
-    n = table.width - 1
-    shift = table.typical_row() if table.intercept else np.zeros(n + 1)
+def invert_triangle(R: Matrix) -> Matrix:
+    """The inverse of an upper triangle, by halves.
+
+    SciPy has this, but with BLAS threads of its own, which would compete with NumPy's.
+    """
+    half = len(R) // 2
+    if half < 24:
+        return np.asarray(np.linalg.inv(R))
+    F = np.zeros(R.shape)
+    F[:half, :half] = invert_triangle(R[:half, :half])
+    F[half:, half:] = invert_triangle(R[half:, half:])
+    F[:half, half:] = -F[:half, :half] @ (R[:half, half:] @ F[half:, half:])
+    return F
+
+
+def factor_gram(table: Table, gram: Matrix, shift: Vector) -> Factor | None:
+    """The Cholesky factor of XᵀX, or None if the Gram matrix cannot be trusted."""
+    n, squares = table.width - 1, gram.diagonal()
+    if not ((SAFE_SQUARES[0] < squares) & (squares < SAFE_SQUARES[1])).all():
+        return None
+    try:
+        R = np.asarray(np.linalg.cholesky(gram[:n, :n], upper=True), dtype=float)
+    except np.linalg.LinAlgError:
+        return None
+    F, units = invert_triangle(R), Units(shift, np.zeros(n + 1, dtype=int))
+    factor = Factor(units, R, F, np.arange(n), np.array([n]), column_noise(R, units, table))
+    return factor if factor.condition < MOST_CONDITION and clear_of_noise(F, factor.noise) else None
+
+
+def drop_shifts(factor: Factor, theta: Vector, drop: Vector) -> tuple[Factor, Vector]:
+    """Take `drop` off the shifts. That changes only the intercept and its rows of R and F."""
+    R, F, theta = factor.R.copy(), factor.F.copy(), theta.copy()
+    R[0] += R[0, 0] * drop[:-1]
+    F[0] -= drop[:-1] @ F
+    theta[0] += drop[-1] - drop[:-1] @ theta
+    units = replace(factor.units, shift=factor.units.shift - drop)
+    return replace(factor, units=units, R=R, F=F), theta
+
+
+def solve_normal_equations(table: Table) -> tuple[Factor, Vector, float] | None:
+    """The factor, θ, and how much round-off in Xᵀr would be magnified in refining θ.
+
+    That grows with the correlation of the columns, and with the residual's share of y.
+    """
+    shift = table.typical_row() if table.intercept else np.zeros(table.width)
     gram = gram_matrix(table, shift)
-    squares = gram.diagonal()
-    if not np.all((SAFE_SQUARES[0] < squares) & (squares < SAFE_SQUARES[1])):
+    if (factor := factor_gram(table, gram, shift)) is None:
         return None
-    R, failed = lapack.dpotrf(gram[:n, :n])
-    if failed:
-        return None
-    F, _ = lapack.dtrtri(R)
-    units = Units(shift, np.zeros(n + 1, dtype=int))
-    noise, spread = column_noise(R, units, table), row_norms(F)
-    if not (squares[:n] @ spread**2 < MOST_INFLATION and np.linalg.norm(noise * spread) < 1):
-        return None
-    return Factor(units, R, F, np.arange(n), np.array([n]), noise), gram[:n, n]
+    projection = gram[:-1, -1] @ factor.F
+    unexplained = np.sqrt(max(1 - projection @ projection / gram[-1, -1], 0))
+    magnification = unexplained * factor.condition / np.sqrt(len(projection))
+    # Subtracting a small shift rounds the data, and refinement has no need of it.
+    modest = np.abs(shift) <= MODEST_OFFSET * np.sqrt(gram.diagonal() / table.rows)
+    return *drop_shifts(factor, factor.F @ projection, shift * modest), magnification
 
 
-def residual_pass(
-    table: Table, shift: Vector, theta: Vector, residuals: Vector, fitted: Vector
-) -> tuple[Vector, float]:
-    """Fill in the residuals r and the fitted values for θ, and return Xᵀr and rᵀr."""
-    weights = np.append(-theta, 1.0)
-    correlation, squares = np.zeros(len(theta)), 0.0
-    for rows, Z in table.blocks(shift):
-        r = np.matmul(Z, weights, out=residuals[rows])
-        np.subtract(table.parts[-1][rows, 0], r, out=fitted[rows])
-        correlation += r @ Z[:, :-1]
-        squares += float(r @ r)
-    return correlation, squares
-
-
+@np.errstate(all="ignore")  # Overflow and NaN show on the Gram matrix's diagonal.
 def solve_by_gram(table: Table) -> Solution | None:
     """Solve the normal equations, then correct θ by (XᵀX)⁻¹Xᵀr. None if that is not safe."""
-    if (factored := factor_gram(table)) is None:
+    np.setbufsize(128)  # Until this call ends, NumPy does not copy short runs into its buffer.
+    if (solved := solve_normal_equations(table)) is None:
         return None
-    factor, correlation = factored
-    R, F, shift = factor.R, factor.F, factor.units.shift
+    factor, theta, magnification = solved
+    residual_pass = choose_pass(table, factor, magnification)
     residuals, fitted = np.empty(table.rows), np.empty(table.rows)
-    theta = F @ (correlation @ F)
     for _ in range(2):
-        correlation, squares = residual_pass(table, shift, theta, residuals, fitted)
-        step = correlation @ F
-        theta, low = two_sum(theta, F @ step)
+        step = residual_pass(table, factor, theta, residuals, fitted) @ factor.F
+        theta, low = two_sum(theta, factor.F @ step)
         # A second pass is needed only if the correction would show in the residuals.
-        if np.linalg.norm(step) <= 32 * EPS * np.sqrt(np.sum((R @ theta) ** 2) + squares):
+        if row_norms(step) <= 32 * EPS * (np.abs(theta) @ factor.lengths):
             break
-    explained = (R @ theta)[int(table.intercept) :]
-    refined = theta[None], low[None]
-    return Solution(factor, refined, residuals, fitted, float(explained @ explained), squares)
+    explained = (factor.R @ theta)[int(table.intercept) :]
+    squares = float(explained @ explained), float(residuals @ residuals)
+    return Solution(factor, (theta[None], low[None]), residuals, fitted, *squares)

@@ -8,13 +8,12 @@ from scipy.linalg import blas, lapack
 
 from olsbook.inputs import Matrix, Vector
 from olsbook.regression.doubled import EPS, Doubled, add, product, split, split_rows, two_sum
-from olsbook.regression.rank import choose_basis, column_noise
+from olsbook.regression.rank import choose_basis, clear_of_noise, column_noise
 from olsbook.regression.solution import Factor, Solution, row_norms
 from olsbook.regression.table import Table, Units
 
 POLISH_ABOVE = 1e3  # QR's standard errors have a relative error of about κ times epsilon.
 MOST_PASSES = 30
-PASSES_IF_LARGE = 2
 
 
 def exact_units(low: Vector, high: Vector, intercept: bool) -> Units:
@@ -27,8 +26,7 @@ def exact_units(low: Vector, high: Vector, intercept: bool) -> Units:
     shift = np.where(far_from_zero & intercept, low, 0.0)
     shift[0] = 0.0
     size = np.maximum(np.maximum(high - shift, shift - low), EPS * np.abs(shift))
-    _, exponent = np.frexp(size)
-    exponent = np.maximum(exponent, -1022)
+    exponent = np.maximum(np.frexp(size)[1], -1022)
     if intercept:
         exponent[0] = 0
     return Units(shift, exponent)
@@ -37,41 +35,50 @@ def exact_units(low: Vector, high: Vector, intercept: bool) -> Units:
 def triangle(table: Table, units: Units) -> Matrix:
     """The R of [1, x, y] = QR. Each block of rows is stacked under the R so far and factored."""
     R = np.empty((0, table.width))
-    for _, Z in table.blocks(units.shift, units.exponent):
+    for _, Z in table.working_blocks(units, least=min(8 * table.width, 4096)):
         stacked = np.concatenate([R.T, Z.T], axis=1).T
-        packed, _, _ = lapack.dgeqrt(min(32, *stacked.shape), stacked, overwrite_a=True)
+        panel = min(4 + table.width // 16, *stacked.shape)
+        packed, _, _ = lapack.dgeqrt(panel, stacked, overwrite_a=True)
         R = np.triu(packed[: table.width])
     return R
+
+
+def back_substitute(R: Matrix, rank: int) -> tuple[Matrix, Matrix]:
+    """For R = [T C] with T a triangle of the given size: T⁻¹, and (T⁻¹C)ᵀ."""
+    right_sides = np.concatenate([np.eye(rank), R[:rank, rank:]], axis=1)
+    solved = blas.dtrsm(1.0, R[:rank, :rank], right_sides)
+    return solved[:, :rank], solved[:, rank:].T
 
 
 def factor_qr(table: Table, units: Units) -> tuple[Factor, Matrix]:
     """The factor, and QR's own solution for each target, which refinement starts from."""
     n, R = table.width - 1, triangle(table, units)
     noise = column_noise(R[:, :n], units, table)
+    if table.rows >= n:
+        F, start = back_substitute(R, n)
+        if clear_of_noise(F, noise):
+            return Factor(units, R[:, :n], F, np.arange(n), np.array([n]), noise), start
     basis, targets = choose_basis(R[:, :n], noise)
-    rank = len(basis)
-    ordered = R if rank == n else np.linalg.qr(R[:, np.append(basis, targets)], mode="r")
-    solved = blas.dtrsm(
-        1.0, ordered[:rank, :rank], np.hstack([np.eye(rank), ordered[:rank, rank:]])
-    )
-    return Factor(units, R[:, :n], solved[:, :rank], basis, targets, noise), solved[:, rank:].T
+    reordered = np.asarray(np.linalg.qr(R[:, np.append(basis, targets)], mode="r"))
+    F, start = back_substitute(reordered, len(basis))
+    return Factor(units, R[:, :n], F, basis, targets, noise), start
 
 
 def polish_inverse(table: Table, factor: Factor) -> Factor:
     """Mend the round-off in F, and so in the standard errors: X F should be orthonormal."""
     F_transposed, gram = split_rows(factor.F.T), np.zeros_like(factor.F)
-    for _, Z in table.blocks(factor.units.shift, factor.units.exponent):
+    for _, Z in table.working_blocks(factor.units):
         high, low = product(F_transposed, split(Z.T[factor.basis]))
         Q_transposed = high + low
         gram += Q_transposed @ Q_transposed.T
-    return replace(factor, F=blas.dtrsm(1.0, np.linalg.cholesky(gram).T, factor.F, side=1))
+    return replace(factor, F=blas.dtrsm(1.0, lapack.dpotrf(gram)[0], factor.F, side=1))
 
 
 def doubled_residuals(table: Table, factor: Factor, theta: Doubled) -> tuple[Vector, Matrix]:
     """The residual r = y − Xθ, and rᵀX for each target, rounded only once they are complete."""
     minus_theta = -split_rows(*theta)
     residuals, sums = np.empty(table.rows), []
-    for rows, Z in table.blocks(factor.units.shift, factor.units.exponent):
+    for rows, Z in table.working_blocks(factor.units):
         X_transposed = split(Z.T[factor.basis])
         high, low = product(minus_theta, X_transposed)
         high, error = two_sum(high, Z.T[factor.targets])
@@ -84,30 +91,28 @@ def doubled_residuals(table: Table, factor: Factor, theta: Doubled) -> tuple[Vec
 
 def harmless_error(factor: Factor, theta: Matrix, residuals: Vector) -> Vector:
     """The length of error in Xθ that would change no digit of a coefficient or of ‖r‖."""
-    coefficients = theta.copy()
-    coefficients[:, :1] += (
-        factor.units.offset[factor.targets] - theta @ factor.units.offset[factor.basis]
-    )[:, None]
-    smallest = np.min(
-        np.abs(coefficients) / factor.spread, axis=1, initial=np.linalg.norm(residuals)
-    )
-    return np.maximum(EPS * smallest, factor.resolution(theta) / 64)
+    offset, coefficients = factor.units.offset, theta.copy()
+    coefficients[:, :1] += (offset[factor.targets] - theta @ offset[factor.basis])[:, None]
+    length = float(row_norms(residuals))
+    smallest = (np.abs(coefficients) / factor.spread).min(axis=1, initial=length)
+    return np.asarray(np.maximum(EPS * smallest, factor.resolution(theta) / 64))
 
 
-def refine(table: Table, factor: Factor, start: Matrix, passes: int) -> tuple[Doubled, Vector]:
+def refine(table: Table, factor: Factor, start: Matrix) -> tuple[Doubled, Vector]:
     """Repeat θ ← θ + (XᵀX)⁻¹Xᵀr. Each pass multiplies the error by about κ times epsilon."""
-    theta, previous = (start, np.zeros_like(start)), np.full(len(start), np.inf)
-    for _ in range(passes):
+    theta, previous = (start, np.zeros(start.shape)), np.full(len(start), np.inf)
+    for _ in range(1 if table.large else MOST_PASSES):
         residuals, correlation = doubled_residuals(table, factor, theta)
         step = correlation @ factor.F
         correction = step @ factor.F.T
         theta = two_sum(theta[0], theta[1] + correction)
         size = row_norms(step)
-        error_left = 4 * EPS * factor.condition * size
-        if np.all((error_left <= harmless_error(factor, theta[0], residuals)) | (size >= previous)):
+        error_left = 8 * EPS * factor.condition * size
+        settled = error_left <= harmless_error(factor, theta[0], residuals)
+        if (settled | (size >= previous)).all():
             break
-        previous = size
-    for rows, Z in table.blocks(factor.units.shift, factor.units.exponent):
+        previous = np.minimum(previous, size)
+    for rows, Z in table.working_blocks(factor.units):
         residuals[rows] -= correction[-1] @ Z.T[factor.basis]
     return theta, residuals
 
@@ -118,12 +123,13 @@ def solve_by_qr(table: Table, low: Vector, high: Vector) -> Solution:
     factor, start = factor_qr(table, units)
     if not table.large and factor.condition > POLISH_ABOVE:
         factor = polish_inverse(table, factor)
-    theta, r = refine(table, factor, start, PASSES_IF_LARGE if table.large else MOST_PASSES)
-    if len(factor.basis) == table.rows or np.linalg.norm(r) <= factor.resolution(theta[0])[-1]:
+    theta, r = refine(table, factor, start)
+    if len(factor.basis) == table.rows or row_norms(r) <= factor.resolution(theta[0][-1]):
         r[:] = 0.0
     y, scale = table.parts[-1][:, 0], int(units.exponent[-1])
     explained = np.ldexp(y - units.shift[-1], -scale) - r
     if table.intercept:
         explained -= explained.sum() / table.rows
     residuals = np.ldexp(r, scale)
-    return Solution(factor, theta, residuals, y - residuals, explained @ explained, r @ r)
+    squares = float(explained @ explained), float(r @ r)
+    return Solution(factor, theta, residuals, y - residuals, *squares)

@@ -8,7 +8,7 @@ from olsbook.regression.doubled import EPS
 from olsbook.regression.solution import Factor, row_norms
 from olsbook.regression.table import Integers, Table, Units
 
-NO_NOISE = 1e-140  # Stands for zero, and can be divided by.
+NO_NOISE = 1e-130  # Stands for zero, and can be divided by.
 
 
 def column_noise(R: Matrix, units: Units, table: Table) -> Vector:
@@ -20,25 +20,27 @@ def column_noise(R: Matrix, units: Units, table: Table) -> Vector:
     stored = 2 * root_m * np.abs(units.offset[:-1])
     noise = EPS * (stored + (32 + root_m) * row_norms(R.T)) + NO_NOISE
     if table.intercept:
-        noise[0] = NO_NOISE**2  # The ones are exact, and so they are chosen first.
+        noise[0] = NO_NOISE  # The ones are exact, and so they are chosen first.
     return np.asarray(noise)
 
 
-def leading_rank(T: Matrix) -> int:
-    """How many leading columns of a triangle stay independent if each moves by a length of 1."""
-    size = np.append(np.abs(T.diagonal()) > 1, False).argmin()
-    inverse = blas.dtrsm(1.0, T[:size, :size], np.eye(size))
-    return int(np.append(row_norms(inverse.T) < 1, False).argmin())
+@np.errstate(all="ignore")  # The inverse of a singular triangle holds inf and NaN.
+def clear_of_noise(F: Matrix, noise: Vector) -> bool:
+    """Whether no change within the columns' round-off could make them dependent."""
+    return bool(row_norms(noise * row_norms(F)) < 1)
 
 
 def choose_basis(R: Matrix, noise: Vector) -> tuple[Integers, Integers]:
-    """The columns of X that stand clear of their round-off; and the others, followed by y."""
-    n, in_noise_units = R.shape[1], R / noise
-    if leading_rank(in_noise_units) == n:
-        return np.arange(n), np.array([n])
-    pivoted, order, *_ = lapack.dgeqp3(in_noise_units)
-    rank = leading_rank(pivoted)
-    return np.sort(order[:rank] - 1), np.append(np.sort(order[rank:] - 1), n)
+    """The columns of X that stand clear of their round-off; and the others, followed by y.
+
+    With each column measured in units of its noise, pivoted QR puts the most independent first.
+    The basis ends where the triangle's inverse shows a singular value of about 1.
+    """
+    T, order, *_ = lapack.dgeqp3(R / noise)
+    size = int(np.append(np.abs(T.diagonal()) > 1, False).argmin())
+    inverse = blas.dtrsm(1.0, T[:size, :size], np.eye(size))
+    rank = np.append(row_norms(inverse.T) < 1, False).argmin()
+    return np.sort(order[:rank] - 1), np.append(np.sort(order[rank:] - 1), len(noise))
 
 
 def relations(factor: Factor, K: Matrix) -> Matrix:

@@ -13,10 +13,9 @@ from olsbook.regression.table import LARGE_CELLS, Table
 def _parts(x: Any) -> list[NDArray[Any]]:
     """x as matrices that stand side by side: one, unless pandas holds the columns apart."""
     if inputs.is_pandas(x) and x.ndim == 2 and x.size >= LARGE_CELLS:
-        first = x.iloc[:, 0].to_numpy()
-        if not np.may_share_memory(x.iloc[:2].to_numpy(), first):
-            if all(dtype.kind in "biuf" for dtype in x.dtypes):
-                return [inputs.as_numbers(column, "x")[:, None] for _, column in x.items()]
+        one_array = np.may_share_memory(x.iloc[:2].to_numpy(), x.iloc[:, 0].to_numpy())
+        if not one_array and all(dtype.kind in "biuf" for dtype in x.dtypes):
+            return [inputs.as_numbers(column, "x")[:, None] for _, column in x.items()]
     return [inputs.shape_matrix(inputs.as_numbers(x, "x"), "x")]
 
 

@@ -14,7 +14,7 @@ from olsbook.inputs import Array, Matrix, Vector
 from olsbook.regression import summary
 from olsbook.regression.reading import read_rows
 from olsbook.regression.solution import Solution, row_norms
-from olsbook.regression.table import Table
+from olsbook.regression.table import Table, Units
 
 
 class RankWarning(UserWarning):
@@ -161,7 +161,9 @@ class Fit:
         shift, exponent = factor.units.shift, factor.units.exponent
         dependent, K = factor.targets[:-1], theta[:-1]
         centre, leverage = np.empty(len(rows)), np.zeros(len(rows))
-        for run, X in Table([rows], self.intercept).blocks(shift[:-1], exponent[:-1]):
+        for run, X in Table([rows], self.intercept).working_blocks(
+            Units(shift[:-1], exponent[:-1])
+        ):
             B = X[:, factor.basis]
             centre[run] = np.ldexp(B @ theta[-1], exponent[-1]) + shift[-1]
             if with_leverage:

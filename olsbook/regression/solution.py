@@ -11,8 +11,8 @@ from olsbook.regression.table import Integers, Units
 
 
 def row_norms(A: Matrix) -> Vector:
-    """The length of each row."""
-    return np.asarray(np.sqrt(np.einsum("ij,ij->i", A, A)))
+    """The length of each row of a matrix, or of a vector."""
+    return np.asarray(np.sqrt(np.vecdot(A, A)))
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,19 @@ class Factor:
         return F
 
     @cached_property
+    def lengths(self) -> Vector:
+        """The lengths of the basis columns."""
+        return row_norms(self.R.T)[self.basis]
+
+    @cached_property
     def spread(self) -> Vector:
         """How far each unshifted coefficient can move when y moves by a length of 1."""
         return row_norms(self.unshifted_inverse)
 
     @cached_property
     def condition(self) -> float:
-        """An upper bound on the condition number κ of the basis columns, in working units."""
-        return float(np.linalg.norm(self.R[:, self.basis]) * np.linalg.norm(self.F))
+        """Roughly the condition number κ of the basis columns, once scaled to equal lengths."""
+        return float(row_norms(self.lengths * row_norms(self.F)))
 
     def unshift(self, theta: Doubled) -> Matrix:
         """The coefficients for the columns before they were shifted, one row for each target.
@@ -79,8 +84,7 @@ class Factor:
 
     def resolution(self, theta: Matrix) -> Vector:
         """For each target, the length of residual that doubled precision cannot tell from zero."""
-        lengths = row_norms(self.R.T)
-        return np.asarray(64 * EPS**2 * (np.abs(theta) @ lengths[self.basis]))
+        return np.asarray(64 * EPS**2 * (np.abs(theta) @ self.lengths))
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from olsbook.inputs import Matrix, Vector
-from olsbook.regression.doubled import MOST_TERMS
 
 Integers = NDArray[np.integer[Any]]
 
 LARGE_CELLS = 250_000
-BLOCK_CELLS = 2**16  # Half a megabyte, which stays in the processor's cache.
-LEAST_BLOCK_ROWS = 512
+FEW_COLUMNS = 9
+LONG_ROW = 100
 
 
 @dataclass(frozen=True)
@@ -40,20 +40,35 @@ class Table:
         self.width = intercept + sum(part.shape[1] for part in parts)
         self.large = self.rows * self.width >= LARGE_CELLS
 
-    def blocks(
-        self, shift: Vector, exponent: Integers | None = None
-    ) -> Iterator[tuple[slice, Matrix]]:
-        """Runs of rows in working units, as float64. Each block overwrites the one before."""
-        length = min(max(BLOCK_CELLS // self.width, LEAST_BLOCK_ROWS), MOST_TERMS)
-        buffer = np.ones((min(length, self.rows), self.width), order="F")
+    @property
+    def block_rows(self) -> int:
+        """Enough rows to keep BLAS busy, but few enough to stay in the cache and save memory."""
+        cells = 2**18 if self.width <= FEW_COLUMNS else 2**16
+        rows = min(max(cells // self.width, 2000), max(self.rows // 6, 256))
+        return rows // 16 * 16 + 8  # Columns a power of two apart would collide in the cache.
+
+    def blocks(self, shift: Vector, length: int) -> Iterator[tuple[slice, Matrix]]:
+        """Runs of `length` shifted rows, as float64. Each block overwrites the one before."""
+        # Contiguous columns are quickest to work on, unless long rows would have to be transposed.
+        long_rows = self.parts[0].flags.c_contiguous and self.parts[0].shape[1] >= LONG_ROW
+        buffer = np.empty((min(length, self.rows), self.width), order="C" if long_rows else "F")
+        buffer[:, 0] = 1.0
+        edges = accumulate((part.shape[1] for part in self.parts), initial=int(self.intercept))
+        jobs = [
+            (part.T, shift[left:right, None], buffer.T[left:right])
+            for part, (left, right) in zip(self.parts, pairwise(edges), strict=True)
+        ]
         for start in range(0, self.rows, length):
-            rows = slice(start, start + length)
-            block, first = buffer[: self.rows - start], int(self.intercept)
-            for part in self.parts:
-                columns = slice(first, first := first + part.shape[1])
-                np.subtract(part[rows].T, shift[columns, None], out=block.T[columns])
-            if exponent is not None:
-                block *= np.ldexp(1.0, -exponent)
+            rows, count = slice(start, start + length), self.rows - start
+            for source, amount, destination in jobs:
+                np.subtract(source[:, rows], amount, out=destination[:, :count])
+            yield rows, buffer[:count]
+
+    def working_blocks(self, units: Units, least: int = 256) -> Iterator[tuple[slice, Matrix]]:
+        """Blocks in working units, small enough that their slices too stay in the cache."""
+        scale = np.ldexp(1.0, -units.exponent)
+        for rows, block in self.blocks(units.shift, max(2**15 // (self.width + 4), least)):
+            block *= scale
             yield rows, block
 
     def typical_row(self) -> Vector:
@@ -64,6 +79,6 @@ class Table:
     def extremes(self) -> tuple[Vector, Vector]:
         """The least and the greatest entry of each column. A NaN shows in both."""
         low, high = np.inf, -np.inf
-        for _, block in self.blocks(np.zeros(self.width)):
+        for _, block in self.blocks(np.zeros(self.width), self.block_rows):
             low, high = np.minimum(low, block.min(axis=0)), np.maximum(high, block.max(axis=0))
         return np.asarray(low), np.asarray(high)
