@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from olsbook.classroom.checks.cells import CheckFailed, require
 from olsbook.classroom.checks.slips import Array, Shape, shape_slip, value_slip
 
 Slips = Mapping[str, ArrayLike]
+ADVICE = "Work through a small case on paper."
 
 
 def numbers(answer: object, shape: Shape, *, name: str = "Your answer") -> Array:
@@ -31,6 +32,7 @@ def compare(
     expected: ArrayLike,
     *,
     slips: Slips | None = None,
+    advice: str = ADVICE,
     rtol: float = 1e-6,
     name: str = "Your answer",
     rows: int = 1,
@@ -38,7 +40,8 @@ def compare(
     """Fail, naming the likely slip, unless each entry of `answer` is within `rtol` of `expected`.
 
     `slips` maps a hint to the value that the mistake produces; these come before the general slips.
-    `rows`, the number of observations, lets a mean be told from a sum.
+    `advice` is for a wrong value that no slip explains. `rows`, the number of observations, lets a
+    mean be told from a sum.
     """
     right = np.asarray(expected, dtype=float)
     array = _as_floats(answer, name)
@@ -48,7 +51,7 @@ def compare(
         require(not _close(array, np.asarray(value, dtype=float), rtol), f"{name} is wrong. {hint}")
     numbers(array, right.shape, name=name)
     slip = value_slip(array, lambda repaired: _close(repaired, right, rtol), rows)
-    raise CheckFailed(f"{name} {slip or _near_miss(array, right, rtol)}")
+    raise CheckFailed(f"{name} {slip or _near_miss(array, right, rtol, advice)}")
 
 
 def satisfies(
@@ -93,7 +96,7 @@ def _describe(shape: Shape) -> str:
     return f"an array of shape {shape}" if shape else "a single number"
 
 
-def _matches(array: Array, right: Array, rtol: float) -> np.typing.NDArray[np.bool_]:
+def _matches(array: Array, right: Array, rtol: float) -> NDArray[np.bool_]:
     # An entry that should be zero holds round-off from the larger ones.
     floor = 1e-3 * rtol * (np.abs(right).max(initial=0) or 1)
     return np.isclose(array, right, rtol=rtol, atol=floor)
@@ -103,11 +106,11 @@ def _close(array: Array, right: Array, rtol: float) -> bool:
     return array.shape == right.shape and bool(_matches(array, right, rtol).all())
 
 
-def _near_miss(array: Array, right: Array, rtol: float) -> str:
+def _near_miss(array: Array, right: Array, rtol: float, advice: str) -> str:
     """Words for an answer of the right shape that no single repair mends."""
     if _close(array, np.trunc(right), rtol):
         return "has lost its fractions. An array of integers stays one when you assign to it."
-    if _close(array, right, 1e-3):
+    if np.allclose(array, right, rtol=1e-3, atol=0):
         return "is close, but not close enough. Do not round, or approximate what can be exact."
     if array.size > 1:
         wrong = np.flatnonzero(~np.atleast_2d(_matches(array, right, rtol)).all(axis=0))
@@ -115,5 +118,7 @@ def _near_miss(array: Array, right: Array, rtol: float) -> str:
             j = wrong[0]
             slip = value_slip(array[..., j], lambda part: _close(part, right[..., j], rtol))
             part = "entry" if array.ndim == 1 else "column"
-            return f"is right except for {part} {j}" + (f", which {slip}" if slip else ".")
-    return "has the right shape but not the right value. Work through a small case on paper."
+            return f"is right except for {part} {j}" + (
+                f", which {slip}" if slip else f". {advice}"
+            )
+    return f"has the right shape but not the right value. {advice}"

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from olsbook.classroom.checks.answers import Slips, compare
+from olsbook.classroom.checks.answers import ADVICE, Slips, compare
 from olsbook.classroom.checks.cells import CheckFailed, require
 from olsbook.classroom.checks.shortcuts import SHORTCUTS, Watch
 from olsbook.classroom.checks.slips import error_slip
@@ -48,7 +49,12 @@ class Function:
         return result
 
     def check(
-        self, *arguments: object, gives: Any, slips: Slips | None = None, rtol: float = 1e-6
+        self,
+        *arguments: object,
+        gives: Any,
+        slips: Slips | None = None,
+        advice: str = ADVICE,
+        rtol: float = 1e-6,
     ) -> None:
         """Compare the result for `arguments` with `gives`, which is a tuple for several results."""
         result = self(*arguments)
@@ -57,16 +63,17 @@ class Function:
         if not isinstance(gives, tuple):
             parts = [(f"The result of `{self._name}`", result, gives)]
         else:
+            is_sequence = isinstance(result, tuple | list) or getattr(result, "ndim", 0) == 1
             require(
-                isinstance(result, tuple | list) and len(result) == len(gives),
+                is_sequence and len(result) == len(gives),
                 f"`{self._name}` should return {len(gives)} results, separated by commas.",
             )
             parts = [
-                (f"Result {i + 1} of `{self._name}`", result[i], right)
-                for i, right in enumerate(gives)
+                (f"Result {i + 1} of `{self._name}`", answer, right)
+                for i, (answer, right) in enumerate(zip(result, gives, strict=True))
             ]
         for name, answer, right in parts:
-            compare(answer, right, slips=slips, rtol=rtol, name=name, rows=rows)
+            compare(answer, right, slips=slips, advice=advice, rtol=rtol, name=name, rows=rows)
 
     def _refuse_shortcuts(self, watch: Watch) -> None:
         if watch.used:
@@ -94,7 +101,7 @@ def _fresh(argument: object) -> object:
     return argument.copy() if isinstance(argument, np.ndarray) else argument
 
 
-def _same(before: np.typing.NDArray[Any], after: np.typing.NDArray[Any]) -> bool:
+def _same(before: NDArray[Any], after: NDArray[Any]) -> bool:
     if before.dtype.kind != "f":
         return np.array_equal(before, after)
     # Adding a step to an entry and taking it off again leaves round-off, which is forgiven.

@@ -73,11 +73,13 @@ def _name(frame: FrameType) -> str:
     module, function = frame.f_globals.get("__name__"), frame.f_code.co_name
     for variable in frame.f_code.co_freevars:
         inner = frame.f_locals.get(variable)
-        if isinstance(inner, FunctionType):
-            outer = inner.__globals__.get(inner.__name__)
-            if getattr(outer, "__wrapped__", None) is inner:
-                module, function = inner.__module__, inner.__name__
+        if isinstance(inner, FunctionType) and _is_decorated(inner):
+            module, function = inner.__module__, inner.__name__
     return f"{str(module).partition('.')[0]}.{function}"
+
+
+def _is_decorated(function: FunctionType) -> bool:
+    return getattr(function.__globals__.get(function.__name__), "__wrapped__", None) is function
 
 
 @cache

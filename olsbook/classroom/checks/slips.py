@@ -90,7 +90,7 @@ def _cause(message: str, line: str) -> str | None:
     if sizes:
         return "The shapes in a product do not fit. Is a transpose missing, or the order wrong?"
     if "could not be broadcast" in message and re.search(r"(?<!\*)\*(?!\*)", line):
-        return f"The shapes do not fit. {STAR_FOR_AT}"
+        return f"The shapes do not fit. Is there a `*` for an `@`? {STAR_FOR_AT}"
     if "could not be broadcast" in message:
         return "The shapes do not fit. Print each one, and look for a misplaced transpose."
     if "Singular matrix" in message or "must be square" in message:
