@@ -27,18 +27,18 @@ def solve_weighted(X: ArrayLike, y: ArrayLike, weights: ArrayLike) -> Vector:
 
 
 def solve_ridge(X: ArrayLike, y: ArrayLike, penalty: float) -> Vector:
-    """Minimise ½‖Xθ − y‖² + ½α‖Dθ‖² for X of any shape (m, n) and α = `penalty`.
+    """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖² for X of any shape (m, n) and α = `penalty`.
 
-    The intercept is not penalised: D is the identity matrix, but with a zero for
+    The intercept is not penalised: P is the identity matrix, but with a zero for
     a column of ones. If X has no such column, every coefficient is penalised.
 
     >>> ob.solve_ridge([[1, 0], [1, 1], [1, 2]], [1, 2, 6], penalty=3)
     array([2., 1.])
     """
     X, y, alpha = _ridge_problem(X, y, penalty)
-    D = np.diag(np.any(X != 1, axis=0))
-    X_tall = np.vstack([X, np.sqrt(alpha) * D])
-    y_tall = np.concatenate([y, np.zeros(len(D))])
+    P = np.diag(np.any(X != 1, axis=0))
+    X_tall = np.vstack([X, np.sqrt(alpha) * P])
+    y_tall = np.concatenate([y, np.zeros(len(P))])
     return fit(X_tall, y_tall, intercept=False).coef.copy()
 
 
@@ -57,6 +57,7 @@ def gauss_newton(f: Model, jacobian: Model, y: ArrayLike, start: ArrayLike, step
     for _ in range(steps):
         e = y - f(theta)
         delta = fit(jacobian(theta), e, intercept=False).coef
+        # Written with "not" so that a NaN also counts as worse.
         while delta.any() and not _length(y - f(theta + delta)) <= _length(e):
             delta = delta / 2
         theta = theta + delta
