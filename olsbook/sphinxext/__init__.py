@@ -7,11 +7,11 @@ from olsbook.extras import needs
 with needs("site"):
     from sphinx.application import Sphinx
 
-    from olsbook.sphinxext import execution, outputs, pages
+    from olsbook.sphinxext import execution, identity_sheet, outputs, pages
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect each part to the build."""
-    for part in (execution, outputs, pages):
+    for part in (execution, identity_sheet, outputs, pages):
         part.connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
