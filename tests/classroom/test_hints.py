@@ -196,6 +196,7 @@ WRONG = [
     ("rms_error", "return np.mean((y - y_hat) ** 2)", "square root missing"),
     ("rms_error", "return np.sqrt(np.mean((y.reshape(-1, 1) - y_hat) ** 2))", "broadcast"),
     ("leftover", "return v - (u @ v) / (u @ u) * u", "through the origin"),
+    ("leftover", "return v - v.mean() - np.cov(u, v)[0, 1] / u.var() * (u - u.mean())", "m − 1"),
     ("indicator_columns", "return labels[:, None] == levels", "Leave out the first level"),
     (
         "held_out_error",
