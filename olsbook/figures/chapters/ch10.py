@@ -11,6 +11,7 @@ from olsbook.figures import (
     BookFigure,
     Explorer,
     Frame,
+    Mark,
     Panel,
     Slider,
     draw,
@@ -42,14 +43,17 @@ def _around(centre: Vector, across: float, up: float, letter: str = "θ") -> Pan
 def race(x: Matrix, y: Vector) -> BookFigure:
     """Descent on the plane, with and without centring and momentum."""
     marks = []
-    for features, color, name in [(x, "path", "raw"), (x - x.mean(axis=0), "other", "centred")]:
+    for features, color, size, name in [
+        (x, "path", 1.4, "raw"),
+        (x - x.mean(axis=0), "other", 3, "centred"),
+    ]:
         X = ob.design_matrix(features)
         for beta, steps in [(0.0, 220_000), (ob.best_momentum(X), 2500)]:
             run = ob.gradient_descent(X, y, steps=steps, momentum=beta)
             k = np.unique(np.geomspace(1, steps, 300).astype(int))
             errors = _relative_errors(run.path, ob.solve_qr(X, y))[k]
             label = f"{name}, momentum" if beta else name
-            marks.append(line(k, errors, color=color, dash=beta > 0, label=label))
+            marks.append(line(k, errors, color=color, size=size, dash=beta > 0, label=label))
     ticks = {1.0: "1", 100.0: "100", 1e4: "10,000", 1e6: "10⁶"}
     return draw(
         "Four error curves reach one millionth after about 30, 80, 1,700 and 190,000 steps.",
@@ -123,7 +127,7 @@ def momentum(
     """The heavy ball. `factor` gives ρ from the eigenvalues, the rate and the momentum."""
     problem = LineProblem(x, y)
     X, k = problem.X, np.arange(steps + 1)
-    eigenvalues, best_beta = np.linalg.eigvalsh(X.T @ X), ob.best_momentum(X)
+    eigenvalues, best_beta = np.linalg.eigvalsh(X.T @ X).astype(float), ob.best_momentum(X)
     plain = ob.gradient_descent(X, y, steps=steps, start=problem.start)
     yardstick = _relative_errors(plain.path, problem.best)
     rates = np.linspace(0, 0.0063, 127)
@@ -149,14 +153,15 @@ def momentum(
             ],
             [
                 line(rates[[0, -1]], 1, color="guide", size=1),
-                line(rates, curve(beta), color="residual"),
+                curve(beta),
                 points(rate, rho, color="fit", size=9),
             ],
         )
 
     @cache
-    def curve(beta: float) -> list[float]:
-        return [factor(eigenvalues, rate, beta) for rate in rates]
+    def curve(beta: float) -> Mark:
+        grid = np.union1d(rates, ob.best_learning_rate(X, beta))
+        return line(grid, [factor(eigenvalues, rate, beta) for rate in grid], color="residual")
 
     return explore(
         frame,
