@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+from mpl_toolkits.mplot3d.proj3d import proj_transform
 
 from olsbook.figures.marks import Mark
 from olsbook.figures.panel import Panel
@@ -48,6 +49,13 @@ def _split(xy: Matrix) -> list[Matrix]:
     return [kept for piece in pieces if len(kept := piece[~np.isnan(piece).any(axis=1)])]
 
 
+def _on_page(ax: Any, xy: Matrix) -> Matrix:
+    """Where points appear, so that text and arrowheads can face the reader in 3D too."""
+    if xy.shape[1] == 2:
+        return xy
+    return np.column_stack(proj_transform(*xy.T, ax.get_proj())[:2])
+
+
 def _draw_mark(ax: Any, mark: Mark, xy: Matrix, layer: int) -> None:
     flat, style = xy.shape[1] == 2, _style(mark)
     style["zorder"] = 2 + layer / 1000
@@ -59,19 +67,13 @@ def _draw_mark(ax: Any, mark: Mark, xy: Matrix, layer: int) -> None:
     elif mark.kind == "text":
         ha, va, dx, dy = _ALIGN[mark.at]
         look = {"ha": ha, "va": va, "color": COLORS[mark.color], "fontsize": 10}
-        if flat:
-            ax.annotate(mark.label, xy[0], (dx, dy), textcoords="offset points", **look)
-        else:
-            ax.text(*xy[0], mark.label, **look)
+        ax.annotate(mark.label, _on_page(ax, xy)[0], (dx, dy), textcoords="offset points", **look)
     elif mark.kind == "arrows":
-        for start, end in (piece for piece in _split(xy) if len(piece) == 2):
-            if flat:
-                head = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0} | style
-                arrow = ax.annotate("", end, start, arrowprops=head, annotation_clip=False)
-                arrow.arrow_patch.set_clip_box(ax.bbox)
-                arrow.set_in_layout(False)
-            else:
-                ax.quiver(*start, *(end - start), arrow_length_ratio=0.12, **style)
+        for start, end in (piece for piece in _split(_on_page(ax, xy)) if len(piece) == 2):
+            head = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0} | style
+            arrow = ax.annotate("", end, start, arrowprops=head, annotation_clip=False)
+            arrow.arrow_patch.set_clip_box(ax.bbox)
+            arrow.set_in_layout(False)
     else:
         ax.plot(*xy.T, **style)
 
@@ -87,8 +89,13 @@ def _add_panel(fig: BookFigure, where: Any, panel: Panel, marks: Sequence[Mark])
         ax = fig.add_subplot(
             where, projection="3d", proj_type="ortho", azim=azim, elev=elev, computed_zorder=False
         )
-        ax.set_box_aspect(panel.sides, zoom=0.82)
-        ax.tick_params(pad=0, labelsize=8)
+        ax.set_box_aspect(panel.sides, zoom=0.92)
+        ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1))  # `_on_page` needs the final view
+        ax.tick_params(pad=-2, labelsize=8)
+        for wall in (ax.xaxis, ax.yaxis, ax.zaxis):
+            wall.pane.set_visible(False)
+            wall.line.set_color(COLORS["guide"])
+            wall.labelpad = -4
     for layer, mark in enumerate(marks):
         _draw_mark(ax, mark, panel.fractions(mark)[: mark.upto], layer)
     for name, axis in zip("xyz", panel.axes, strict=False):

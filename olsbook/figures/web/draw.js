@@ -94,8 +94,10 @@ function solidLayout(panel, width, height, view) {
   const [azimuth, elevation] = view.map((degrees) => (degrees * Math.PI) / 180);
   const [ca, sa, ce, se] = [Math.cos(azimuth), Math.sin(azimuth), Math.cos(elevation), Math.sin(elevation)];
   const [a, b, c] = panel.sides;
-  const scale = Math.min((width - 84) / Math.hypot(a, b), (height - 44) / Math.hypot(a, b, c));
-  const centre = [width / 2, height / 2 - 6];
+  const headroom = panel.title ? 18 : 0;
+  const across = Math.hypot(a, b); // the floor's diagonal, so that turning sideways keeps the scale
+  const scale = Math.min((width - 88) / across, (height - 48 - headroom) / (across * Math.abs(se) + c * ce));
+  const centre = [width / 2, (height + headroom) / 2 - 12];
   const place = (point) => {
     const [x, y, z] = point.map((v, i) => (v - 0.5) * panel.sides[i] * scale);
     return [centre[0] - x * sa + y * ca, centre[1] + (x * ca + y * sa) * se - z * ce];
