@@ -39,18 +39,20 @@ SAMPLES = 20
 def _cloud(x: Matrix, y: Vector, floor: float) -> list[Mark]:
     """Observations, with their shadows on the floor as a cue to depth."""
     return [
-        points(*x.T, floor, color="guide", size=3, opacity=0.45, label="shadow on the floor"),
+        points(*x.T, floor, color="guide", size=3.5, opacity=0.6, label="shadow"),
         points(*x.T, y, size=4, label="observation"),
     ]
 
 
-def _line_through(x: Vector, y: Vector, panel: Panel, unit: str = "") -> list[Mark]:
+def _line_through(
+    x: Vector, y: Vector, panel: Panel, unit: str = "", dash: bool = False
+) -> list[Mark]:
     """A scatter and its least squares line, with the slope in the legend."""
     theta = ob.solve_qr(ob.design_matrix(x), y)
     slope = number(theta[1], ".0f" if unit else ".2f")
     return [
-        points(x, y, size=4, opacity=0.6),
-        straight_line(theta, panel.x.limits, label=f"slope {slope} {unit}".strip()),
+        points(x, y, size=4, opacity=0.75),
+        straight_line(theta, panel.x.limits, dash=dash, label=f"slope {slope} {unit}".strip()),
     ]
 
 
@@ -127,7 +129,7 @@ def tilt(x: Matrix, y: Vector) -> Explorer:
         },
         [
             Panel(X1, X2, Axis("y", 7, 17), view=(-75, 20)),
-            Panel(Axis("slope θ₁", -0.3, 1.3), Axis("slope θ₂", -0.3, 1.3), equal=True),
+            Panel(Axis("slope θ₁", -0.3, 1.3), Axis("slope θ₂", -0.3, 1.3)),
         ],
         alt="A plane that you can tilt through a cloud of points, with a residual from each "
         "point, beside the contours of the loss as a function of the two slopes.",
@@ -169,12 +171,11 @@ def race(errors: Mapping[str, Vector]) -> BookFigure:
 def held_fixed(feature: Vector, leftover: Vector, y: Vector) -> BookFigure:
     """y against x₂, and against the part of x₂ that x₁ does not predict."""
     whole, part = Panel(X2, Y), Panel(Axis("leftover z of x₂", -3.2, 3.2), Y)
-    dots, gentle = _line_through(leftover, y, part)
     return draw(
         "Against x₂ the points rise steeply. Against its leftover they form a narrow, upright "
         "cloud with a gentle slope.",
         (whole, _line_through(feature, y, whole)),
-        (part, [dots, line(*gentle.xy.T, dash=True, label=gentle.label)]),
+        (part, _line_through(leftover, y, part, dash=True)),
     )
 
 
@@ -195,8 +196,10 @@ def refits(correlation: float, m: int = 40) -> tuple[Matrix, Matrix, Matrix]:
 
 def wobble() -> Explorer:
     """Planes fitted to fresh noise, as the two features grow more alike."""
-    box = Panel(Axis("x₁", 2.5, 7.5), Axis("x₂", 8.5, 13.5), Axis("y", 7.5, 16.5), view=(-115, 16))
-    rim = np.array([box.x.limits, box.y.limits])[[0, 1], [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]]
+    depth = Axis("x₂", 8.5, 13.5, ticks={9: "9", 11: "11", 13: "13"})
+    height = Axis("y", 7.5, 16.5)
+    box = Panel(Axis("x₁", 2.5, 7.5), depth, height, view=(-115, 16))
+    rim = np.array([[2.5, 8.5], [7.5, 8.5], [7.5, 13.5], [2.5, 13.5], [2.5, 8.5]])
 
     def frame(correlation: float, sample: int) -> Frame:
         x, targets, fits = refits(correlation)
@@ -210,7 +213,7 @@ def wobble() -> Explorer:
             [
                 line(*rim.T, heights, color="guide", size=0.8, opacity=0.55),
                 *plane(theta, box.x.limits, box.y.limits),
-                *_cloud(x, targets[sample - 1], 7.5),
+                *_cloud(x, targets[sample - 1], height.low),
             ],
             [
                 points(*fits[:, 1:].T, color="guide", shape="ring", label="all the fits"),
@@ -226,10 +229,10 @@ def wobble() -> Explorer:
             "correlation": Slider("Correlation r₁₂", correlations, 0.99, show="g"),
             "sample": Slider("Sample", range(1, SAMPLES + 1), 1, show="d", play=True),
         },
-        [box, Panel(Axis("slope θ₁", -0.4, 1.8), Axis("slope θ₂", -0.8, 1.4), equal=True)],
+        [box, Panel(Axis("slope θ₁", -0.4, 1.8), Axis("slope θ₂", -0.8, 1.4))],
         alt="Twenty fitted planes fan out around a thin cloud of points, as if hinged on it. "
         "Their pairs of slopes lie along a falling line through the true slopes.",
-        jumps={"Uncorrelated": {"correlation": 0}, "As in the plane data": {"correlation": 0.85}},
+        jumps={"Uncorrelated": {"correlation": 0}, "The plane data": {"correlation": 0.85}},
     )
 
 
@@ -249,8 +252,8 @@ def penguin_plane(x: Matrix, mass: Vector, theta: Vector) -> BookFigure:
         near = abs(x[:, 0] - length) <= 2
         heights = theta[0] + theta[1] * length + theta[2] * ends
         solid.append(line(length, ends, heights / 1000))
-        flat.append(line(ends, heights, label="plane at a fixed flipper length"))
-        flat.append(points(x[near, 1], mass[near], size=5, shape=look, label=f"{length} ± 2 mm"))
+        flat.append(line(ends, heights, label="cut through the plane"))
+        flat.append(points(x[near, 1], mass[near], size=6, shape=look, label=f"flipper {length}"))
     return draw(
         "The plane rises steeply with flipper length and is almost level along bill length. "
         "Birds with similar flippers lie in bands, one above another.",

@@ -31,9 +31,9 @@ DATA_SPACE = Panel(
 )
 
 
-def _observation_space(low: float, high: float) -> Panel:
+def _observation_space(low: float, high: float, azimuth: float = -142) -> Panel:
     first, second, third = (Axis(name, low, high) for name in ("y₁", "y₂", "y₃"))
-    return Panel(first, second, third, equal=True, title="observation space", view=(-142, 18))
+    return Panel(first, second, third, equal=True, title="observation space", view=(azimuth, 18))
 
 
 def _right_angle(corner: Vector, first: Vector, second: Vector, size: float) -> list[Mark]:
@@ -80,8 +80,8 @@ def _both_views(y: Vector) -> tuple[Vector, list[Mark], list[Mark]]:
         return fitted, flat, [*solid, text("y = ŷ", *y, at="above")]
     in_front = y[1] < fitted[1]  # which, in the first view, puts y on the right
     names = [
-        text(" y ", *y, at="right" if in_front else "left"),
-        text(" ŷ ", *fitted, at="left" if in_front else "right"),
+        text("y", *y, at="right" if in_front else "left"),
+        text("ŷ", *fitted, at="left" if in_front else "right"),
     ]
     return fitted, flat, solid + names
 
@@ -102,7 +102,7 @@ def column_space() -> BookFigure:
     X, origin = ob.design_matrix(THREE), np.zeros(3)
     flat: list[Mark] = []
     solid = [*_sheet(0, 6), arrows(origin, X.T, "ink", size=1.5)]
-    solid += [text("1", *X[:, 0], at="right"), text("x", *X[:, 1], at="above")]
+    solid += [text("ones", *X[:, 0], at="right"), text("x", *X[:, 1], at="above")]
     for name, theta, color in [("A", (1, 2), "fit"), ("B", (4, 0), "best"), ("C", (5, -2), "path")]:
         heights = X @ theta
         flat.append(straight_line(np.array(theta), DATA_SPACE.x.limits, color=color))
@@ -112,7 +112,7 @@ def column_space() -> BookFigure:
         "Three lines, A, B and C, beside a sheet through the origin in three dimensions. Each "
         "line is one point of the sheet.",
         (DATA_SPACE, flat),
-        (_observation_space(0, 6), solid),
+        (_observation_space(0, 6, azimuth=-112), solid),
     )
 
 
@@ -150,7 +150,7 @@ def three_observations() -> Explorer:
 def angle(x: Vector, noise: Vector) -> Explorer:
     """R² as the squared cosine of an angle, for a line of any slope plus noise of any size."""
     X, origin = ob.design_matrix(x), np.zeros(2)
-    data = Panel(Axis("x", -0.2, 4.2), Axis("y", -8, 18))
+    data = Panel(Axis("x", -0.2, 4.2), Axis("y", -6, 17))
     triangle = Panel(Axis("explained", -0.08, 1.12), Axis("left over", -0.08, 1.12), equal=True)
     turn = np.linspace(0, np.pi / 2, 46)
     arc = line(np.cos(turn), np.sin(turn), color="guide", size=1)
@@ -164,7 +164,7 @@ def angle(x: Vector, noise: Vector) -> Explorer:
             f"The angle is {np.degrees(np.arctan2(tip[1], tip[0])):.0f}°, "
             f"and its squared cosine is R² = {tip[0] ** 2:.3f}.",
             [
-                points(x, y, size=4, opacity=0.6),
+                points(x, y, size=4, opacity=0.75),
                 line(data.x.limits, y.mean(), color="guide", dash=True, label="mean"),
                 straight_line(theta, data.x.limits),
             ],
@@ -200,8 +200,8 @@ def straighten(R: Matrix) -> BookFigure:
         *_right_angle(foot, origin, x, 0.12),
         arrows(origin, [ones, x], "data", label="columns of X"),
         segments(foot, x, size=2.5, dash=True, label="leftover of x"),
-        arrows(origin, np.eye(2), "best", size=3.5, label="orthonormal basis"),
-        text("1", *ones, at="below"),
+        arrows(origin, np.eye(2), "best", size=3.5, label="orthonormal columns"),
+        text("ones", *ones, at="below"),
         text("x", *x, at="above"),
         text("v", x[0], x[1] / 2, at="right"),
         text("q₁", 1, 0, at="below"),
