@@ -3,7 +3,7 @@
 What passes may share memory with the caller's array, so nothing writes to it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Complex, Integral, Real
 from typing import Any, NoReturn
 
@@ -44,6 +44,13 @@ def _refuse_missing(place: str, what: object) -> NoReturn:
     raise ValueError(
         f"{place} is {what}. Every entry must be a finite number: drop that row from all "
         "of the data (df.dropna() drops missing values), or fill the entry in."
+    )
+
+
+def _refuse_category(place: str, sample: object) -> NoReturn:
+    raise ValueError(
+        f"{place} is {str(sample)!r}, which is a category. "
+        "Encode the column with pd.get_dummies(df, drop_first=True)."
     )
 
 
@@ -100,27 +107,39 @@ def _from_pandas(value: Any, name: str) -> NDArray[Any]:
     if all(dtype.kind in "biuf" for dtype in dtypes):
         if len(set(dtypes)) == 1 and isinstance(dtypes[0], np.dtype):
             return np.asarray(value.to_numpy())
+        if value.ndim == 1 and not value.hasnans:
+            return np.asarray(value.array, dtype=getattr(dtypes[0], "numpy_dtype", np.float64))
         return np.asarray(value.to_numpy(dtype=np.float64, na_value=np.nan))
     for column, dtype in enumerate(dtypes):
         if dtype.name == "category" and len(value):
             sample = value.iloc[0, column] if value.ndim == 2 else value.iloc[0]
-            raise ValueError(
-                f"{_place(name, value, (0, column))} is {str(sample)!r}, which is a category. "
-                "Encode the column with pd.get_dummies(df, drop_first=True)."
-            )
+            _refuse_category(_place(name, value, (0, column)), sample)
     return _convert_entries(value.to_numpy(dtype=object), name, value)
+
+
+def _refuse_disguises(value: Any, name: str) -> None:
+    """Stop what `np.asarray` would pass off as plain numbers: masked entries and categories."""
+    if hasattr(value, "categories") and len(value):
+        _refuse_category(_place(name, value, (0,)), value[0])
+    if isinstance(value, list | tuple) and value and isinstance(value[0], np.ma.MaskedArray):
+        value = np.ma.stack(value)
+    if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
+        _refuse_missing(_place(name, value, tuple(np.argwhere(value.mask)[0])), "masked")
 
 
 def as_numbers(value: ArrayLike, name: str) -> NDArray[Any]:
     """`value` as real numbers, left in their own type so that large data is not copied."""
     if is_pandas(value):
         return _from_pandas(value, name)
-    if hasattr(value, "mask") and np.ma.is_masked(value):
-        _refuse_missing(_place(name, value, tuple(np.argwhere(value.mask)[0])), "masked")
+    _refuse_disguises(value, name)
     try:
         array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"The rows of {name} differ in length. {error}") from None
+    if array.ndim == 0 and isinstance(array.item(), Iterable) and array.dtype == object:
+        raise ValueError(
+            f"{name} is a {type(value).__name__}. Pass a list, an array, a Series or a DataFrame."
+        )
     if array.dtype.kind in "biuf":
         return array
     return _convert_entries(array, name, value)

@@ -36,7 +36,7 @@ def fit(x: ArrayLike, y: ArrayLike, intercept: bool = True) -> Fit:
     0.6
     """
     table, names = read_table(x, y, intercept)
-    solution = solve_by_gram(table) if table.large else None
+    solution = solve_by_gram(table) if table.large and table.rows > table.width else None
     if solution is None:
         low, high = table.extremes()
         if not np.isfinite([low, high]).all():

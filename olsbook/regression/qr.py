@@ -98,10 +98,10 @@ def harmless_error(factor: Factor, theta: Matrix, residuals: Vector) -> Vector:
     return np.asarray(np.maximum(EPS * smallest, factor.resolution(theta) / 64))
 
 
-def refine(table: Table, factor: Factor, start: Matrix) -> tuple[Doubled, Vector]:
+def refine(table: Table, factor: Factor, start: Matrix, passes: int) -> tuple[Doubled, Vector]:
     """Repeat θ ← θ + (XᵀX)⁻¹Xᵀr. Each pass multiplies the error by about κ times epsilon."""
     theta, previous = (start, np.zeros(start.shape)), np.full(len(start), np.inf)
-    for _ in range(1 if table.large else MOST_PASSES):
+    for _ in range(passes):
         residuals, correlation = doubled_residuals(table, factor, theta)
         step = correlation @ factor.F
         correction = step @ factor.F.T
@@ -117,16 +117,26 @@ def refine(table: Table, factor: Factor, start: Matrix) -> tuple[Doubled, Vector
     return theta, residuals
 
 
+def refine_once(table: Table, factor: Factor, start: Matrix) -> tuple[Doubled, Vector]:
+    """One pass, for y alone: what large data can afford, and enough to overtake QR."""
+    high, low = start.copy(), np.zeros(start.shape)
+    only_y = replace(factor, targets=factor.targets[-1:])
+    (high[-1:], low[-1:]), residuals = refine(table, only_y, start[-1:], passes=1)
+    return (high, low), residuals
+
+
 def solve_by_qr(table: Table, low: Vector, high: Vector) -> Solution:
     """Solve any finite problem, given the least and the greatest entry of each column."""
     units = exact_units(low, high, table.intercept)
     factor, start = factor_qr(table, units)
-    if not table.large and factor.condition > POLISH_ABOVE:
-        factor = polish_inverse(table, factor)
-    theta, r = refine(table, factor, start)
+    if table.large:
+        theta, r = refine_once(table, factor, start)
+    else:
+        factor = polish_inverse(table, factor) if factor.condition > POLISH_ABOVE else factor
+        theta, r = refine(table, factor, start, MOST_PASSES)
     if len(factor.basis) == table.rows or row_norms(r) <= factor.resolution(theta[0][-1]):
         r[:] = 0.0
-    y, scale = table.parts[-1][:, 0], int(units.exponent[-1])
+    y, scale = table.parts[-1][:, 0].astype(float), int(units.exponent[-1])
     explained = np.ldexp(y - units.shift[-1], -scale) - r
     if table.intercept:
         explained -= explained.sum() / table.rows

@@ -18,7 +18,7 @@ def column_noise(R: Matrix, units: Units, table: Table) -> Vector:
     """
     root_m = np.sqrt(table.rows)
     stored = 2 * root_m * np.abs(units.offset[:-1])
-    noise = EPS * (stored + (32 + root_m) * row_norms(R.T)) + NO_NOISE
+    noise = EPS * (stored + (32 + 4 * root_m) * row_norms(R.T)) + NO_NOISE
     if table.intercept:
         noise[0] = NO_NOISE  # The ones are exact, and so they are chosen first.
     return np.asarray(noise)
@@ -52,9 +52,12 @@ def relations(factor: Factor, K: Matrix) -> Matrix:
     lengths = row_norms(columns.T)
     for row, noise in zip(K, factor.relation_noise(K), strict=True):
         idle = np.abs(row) <= noise * factor.spread
-        if row[idle].any():
-            cleared = columns[:, idle] @ row[idle]
-            made_up = np.linalg.lstsq(columns[:, ~idle] / lengths[~idle], cleared, rcond=0)[0]
+        if not row[idle].any():
+            continue
+        cleared, others = columns[:, idle] @ row[idle], columns[:, ~idle] / lengths[~idle]
+        made_up = np.linalg.lstsq(others, cleared, rcond=0)[0]
+        # Two nearly equal columns can each stand in for the other, but both cannot go.
+        if row_norms(cleared - others @ made_up) <= noise * idle.sum():
             row[idle] = 0.0
             row[~idle] += made_up / lengths[~idle]
     return K

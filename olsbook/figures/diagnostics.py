@@ -1,0 +1,149 @@
+"""The usual four plots for judging a fit by its residuals."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from olsbook.figures.marks import Mark, line, points
+from olsbook.figures.panel import Axis, Panel, number
+from olsbook.figures.shapes import padded
+from olsbook.figures.still import draw
+from olsbook.figures.style import BookFigure
+from olsbook.inputs import Vector
+from olsbook.regression import Fit
+
+Plot = tuple[Panel, list[Mark]]
+
+MOST_POINTS = 1500
+GRID = 50
+COOKS_DISTANCE = 0.5
+
+
+def _axis(label: str, values: Vector, *include: float) -> Axis:
+    """An axis that holds the values. Long tick labels give up a power of ten to its label."""
+    low, high = padded(np.append(values, include), 0.06)
+    power = int(np.floor(np.log10(max(-low, high))))
+    if -2 <= power <= 3:
+        return Axis(label, low, high)
+    unit = 10.0**power
+    ticks = Axis(label, low / unit, high / unit).labelled_ticks()
+    scaled = {position * unit: words for position, words in ticks.items()}
+    return Axis(f"{label} / {number(unit, '.0e')}", low, high, ticks=scaled)
+
+
+def _dots(panel: Panel, across: Vector, up: Vector) -> Mark:
+    """Every point; or a seeded sample, with one more from each occupied cell of a fine grid."""
+    if len(up) <= MOST_POINTS:
+        return points(across, up, size=6 if len(up) <= 150 else 4, opacity=0.7)
+    column, row = (GRID * panel.x.fraction(across), GRID * panel.y.fraction(up))
+    occupant = np.full((GRID, GRID), -1)
+    occupant[column.astype(int), row.astype(int)] = np.arange(len(up))
+    sample = np.random.default_rng(0).choice(len(up), MOST_POINTS, replace=False)
+    shown = np.union1d(sample, occupant[occupant >= 0])
+    label = "rows, thinned where crowded"
+    return points(across[shown], up[shown], size=4, opacity=0.4, label=label)
+
+
+def _local_means(across: Vector, up: Vector) -> list[Mark]:
+    """A line through the means of groups of neighbours, if there are enough rows."""
+    groups = min(len(up) // 10, 4 + len(up) // 100, 20)
+    if groups < 3:
+        return []
+    # Equal values stay in one group, so the order of the rows cannot make a trend.
+    group = np.searchsorted(np.quantile(across, np.arange(1, groups) / groups), across)
+    count = np.bincount(group)
+    means = (np.bincount(group, v)[count > 0] / count[count > 0] for v in (across, up))
+    return [line(*means, label="local mean")]
+
+
+def _zero_line(axis: Axis) -> Mark:
+    return line(axis.limits, 0, color="guide", size=1)
+
+
+def _against_fitted(title: str, fitted: Vector, label: str, values: Vector) -> Plot:
+    name = "fitted value"
+    if np.ptp(fitted) < 1e-2 * np.abs(fitted).max():  # The ticks would need too many digits.
+        name, fitted = "centred fitted value", fitted - fitted.mean()
+    panel = Panel(_axis(name, fitted), _axis(label, values, 0), title=title)
+    return panel, [_zero_line(panel.x), _dots(panel, fitted, values), *_local_means(fitted, values)]
+
+
+def _normal_quantiles(standardised: Vector) -> Plot:
+    m = len(standardised)
+    normal, ordered = ndtri((np.arange(m) + 0.5) / m), np.sort(standardised)
+    panel = Panel(
+        _axis("normal quantile", normal),
+        _axis("std. residual", ordered),
+        title="Normal Q–Q",
+    )
+    if m > MOST_POINTS:  # Even steps along the axis keep all of both tails.
+        shown = np.unique(np.searchsorted(normal, np.linspace(normal[0], normal[-1], 400)))
+        normal, ordered = normal[shown], ordered[shown]
+    diagonal = line(panel.x.limits, panel.x.limits, color="guide", size=1)
+    return panel, [diagonal, _dots(panel, normal, ordered)]
+
+
+def _against_leverage(leverage: Vector, standardised: Vector, rank: int) -> Plot:
+    panel = Panel(
+        _axis("leverage", leverage, 0),
+        _axis("std. residual", standardised, 0),
+        title="Residuals against leverage",
+    )
+    h = np.linspace(0, min(panel.x.high, 1), 101)[1:]
+    contour = np.sqrt(COOKS_DISTANCE * rank * (1 - h) / h)
+    marks = [_zero_line(panel.x), _dots(panel, leverage, standardised)]
+    if contour[-1] < max(-panel.y.low, panel.y.high):
+        label = f"Cook's distance {COOKS_DISTANCE}"
+        marks.append(line(h, [contour, -contour], color="residual", dash=True, label=label))
+    return panel, marks
+
+
+def _fitted_leverage(model: Fit, x: ArrayLike) -> Vector:
+    """The leverages, provided that x holds the rows that were fitted."""
+    leverage, fitted = model.leverage(x), model.fitted
+    allowed = 0.01 * (np.ptp(fitted) + model.sigma) + 1e-12 * np.abs(fitted).max()
+    same_rows = len(leverage) == len(fitted) and np.isfinite(leverage).all()
+    if not (same_rows and np.abs(model.predict(x) - fitted).max() <= allowed):
+        raise ValueError(
+            f"x does not give the model's {len(fitted):,} fitted values. "
+            "Pass the rows that were fitted, in the same order."
+        )
+    return leverage
+
+
+def plots(model: Fit, x: ArrayLike | None = None) -> list[Plot]:
+    """The panels of `diagnostics`, each with its marks."""
+    if not isinstance(model, Fit):
+        raise TypeError(f"model must be the result of fit(x, y), not {type(model).__name__}.")
+    if not model.sigma > 0:
+        raise ValueError("The fit passes through every point, so there are no residuals to plot.")
+    leverage = np.zeros(len(model.fitted)) if x is None else _fitted_leverage(model, x)
+    free = leverage < 1 - 1e-10
+    standardised = model.residuals[free] / model.sigma / np.sqrt(1 - leverage[free])
+    size = np.sqrt(np.abs(standardised))
+    result = [
+        _against_fitted("Residuals against fitted", model.fitted, "residual", model.residuals),
+        _normal_quantiles(standardised),
+        _against_fitted("Scale–location", model.fitted[free], "√|std. residual|", size),
+    ]
+    if x is not None:
+        result.append(_against_leverage(leverage[free], standardised, model.rank))
+    return result
+
+
+def diagnostics(model: Fit, x: ArrayLike | None = None) -> BookFigure:
+    """Residuals against fitted values, normal Q–Q, scale–location, and residuals against leverage.
+
+    ``x`` holds the rows that ``model`` was fitted to. A standardised residual is r / (σ√(1 − h))
+    for leverage h; a row with h = 1 has none, and appears only in the first plot. Without ``x``
+    the residuals are divided by σ alone, and the fourth plot is left out. Past 1,500 rows the
+    dots are thinned where they crowd, so that outliers still show, while the lines use every row.
+
+    >>> from olsbook.regression import fit
+    >>> x = [1, 2, 3, 4, 5]
+    >>> diagnostics(fit(x, [2, 4, 5, 4, 5]), x)  # doctest: +ELLIPSIS
+    <Figure: Diagnostic plots of a fit to 5 rows: ...>
+    """
+    panels = plots(model, x)
+    titles = ", ".join(panel.title[0].lower() + panel.title[1:] for panel, _ in panels)
+    return draw(f"Diagnostic plots of a fit to {len(model.fitted):,} rows: {titles}.", *panels)
