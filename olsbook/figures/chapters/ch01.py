@@ -5,7 +5,6 @@ from itertools import combinations
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
 
 import olsbook as ob
 from olsbook.figures import (
@@ -60,7 +59,7 @@ def strip_means(x: Vector, y: Vector, edges: Vector, means: Vector, truth: Vecto
     centres = (edges[:-1] + edges[1:]) / 2
     marks = [
         area(strips, "guide", opacity=0.12),
-        points(x[:1500], y[:1500], size=3, opacity=0.3),
+        points(x[:1500], y[:1500], size=3, opacity=0.45),
         straight_line(truth, panel.x.limits, color="best", dash=True, label="E(y | x)"),
         points(centres, means, color="ink", size=10, shape="ring", label="mean of the strip"),
     ]
@@ -107,7 +106,8 @@ def _squares(x: Vector, y: Vector, e: Vector, side: float) -> list[Mark]:
     up = y[:, None] - np.outer(e, [0, 1, 1, 0, 0])
     return [
         area(np.dstack([across, up]), "residual", opacity=0.2, label="squared residual"),
-        line(across, up, color="residual", size=1.2),
+        line(across, up, color="residual", size=0.8),
+        residuals(x, y, y - e, size=3),
     ]
 
 
@@ -115,7 +115,7 @@ def _loss_map(X: Matrix, y: Vector, best: Vector, corner: Vector) -> list[Mark]:
     """Shaded contours of the loss at round heights, labelled on the way from `best` to `corner`."""
     least = ob.loss(X, y, best)
     rise = ob.loss(X, y, corner) - least
-    heights = least + rise * np.array([0.1, 0.2, 0.35, 0.53, 0.7, 0.85]) ** 2
+    heights = least + rise * np.array([0.1, 0.23, 0.38, 0.57, 0.78]) ** 2
     levels = sorted(h for h in {float(f"{h:.1g}") for h in heights} if h > least)
     curves = [ellipses(best, X, level - least) for level in levels]
     shares = np.sqrt((np.array(levels) - least) / rise)
@@ -123,7 +123,7 @@ def _loss_map(X: Matrix, y: Vector, best: Vector, corner: Vector) -> list[Mark]:
         text(number(level, "g"), *(best + share * (corner - best)))
         for level, share in zip(levels, shares, strict=True)
     ]
-    return [*(area(curve.xy, "guide", opacity=0.05) for curve in curves), *curves, *labels]
+    return [*(area(curve.xy, "guide", opacity=0.06) for curve in curves), *curves, *labels]
 
 
 def fit_by_hand(x: Vector, y: Vector) -> Explorer:
@@ -170,8 +170,8 @@ def fit_by_hand(x: Vector, y: Vector) -> Explorer:
     return explore(
         frame,
         {
-            "intercept": Slider("Intercept θ₀", intercepts, intercepts[-7], show=".2f"),
-            "slope": Slider("Slope θ₁", slopes, slopes[4], show=".2f"),
+            "intercept": Slider("Intercept θ₀", intercepts, intercepts[-5], show=".2f"),
+            "slope": Slider("Slope θ₁", slopes, slopes[2], show=".2f"),
         },
         [data, bowl],
         alt="A line through a cloud of points with squares drawn on its residuals, and the same "
@@ -192,33 +192,35 @@ def least_absolute_line(x: Vector, y: Vector) -> Vector:
 def outlier(x: Vector, y: Vector) -> Explorer:
     """One extra observation pulls on the lines of least squares and of least absolute values."""
     clean = ob.solve_qr(ob.design_matrix(x), y)
-    heights, places = np.arange(-15, 26), np.arange(9) / 2
-    data = Panel(Axis("x", -0.2, 4.2), Axis("y", -17, 27))
-    pull = Panel(Axis("height of the extra point", -16, 26), Axis("fitted slope θ₁", 0, 4))
+    heights, places = np.arange(-8, 21), np.arange(9) / 2
+    data = Panel(Axis("x", -0.2, 4.2), Axis("y", -9.5, 21.5))
+    pull = Panel(Axis("height of the extra point", -9, 21), Axis("fitted slope θ₁", -0.5, 4))
 
-    def refit(place: float, height: ArrayLike) -> tuple[Vector, Vector]:
+    def refit(place: float, height: float) -> tuple[Vector, Vector]:
         xs, ys = np.append(x, place), np.append(y, height)
         return ob.solve_qr(ob.design_matrix(xs), ys), least_absolute_line(xs, ys)
 
-    fits = {p: np.array([refit(p, h) for h in heights]) for p in [*places, x.mean()]}
+    fits = {p: np.array([refit(p, float(h)) for h in heights]) for p in [*places, x.mean()]}
 
     def frame(height: int, place: float) -> Frame:
         squares, sizes = fits[place][height - heights[0]]
         return Frame(
-            f"The extra point moves the least squares slope from {clean[1]:.2f} to "
-            f"{squares[1]:.2f}. With absolute values the slope is {sizes[1]:.2f}.",
+            f"The least squares slope is {clean[1]:.2f} without the extra point and "
+            f"{number(squares[1], '.2f')} with it. Absolute values give {sizes[1]:.2f}.",
             [
                 points(x, y, size=5),
                 straight_line(
-                    clean, data.x.limits, color="best", size=1, label="without the point"
+                    clean, data.x.limits, color="guide", size=1.2, label="without the point"
                 ),
-                straight_line(sizes, data.x.limits, color="other", dash=True, label="least |e|"),
+                straight_line(
+                    sizes, data.x.limits, color="other", dash=True, label="absolute values"
+                ),
                 straight_line(squares, data.x.limits, size=2.5, label="least squares"),
                 segments([place, height], [place, squares @ [1, place]]),
                 points(place, height, color="ink", size=10, shape="ring", label="extra point"),
             ],
             [
-                line(pull.x.limits, clean[1], color="best", size=1),
+                line(pull.x.limits, clean[1], color="guide", size=1.2),
                 line(heights, fits[place][:, 1, 1], color="other", dash=True),
                 line(heights, fits[place][:, 0, 1], size=2.5),
                 points(height, sizes[1], color="other", size=8),
@@ -229,11 +231,11 @@ def outlier(x: Vector, y: Vector) -> Explorer:
     return explore(
         frame,
         {
-            "height": Slider("Height of the extra point", heights, -10, show="d"),
+            "height": Slider("Height of the extra point", heights, -5, show="d"),
             "place": Slider("Its x", places, 4.0, show=".2f", marks={"mean": x.mean()}),
         },
         [data, pull],
-        alt="One point far from the others tilts the least squares line in proportion to its "
-        "height, while the line of least absolute values stays with the rest.",
+        alt="One point far from the others tilts the least squares line more the further it "
+        "goes, while the line of least absolute values stays with the rest.",
         jumps={"At the mean of x": {"place": x.mean()}},
     )

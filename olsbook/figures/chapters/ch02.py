@@ -26,7 +26,7 @@ from olsbook.figures import (
 )
 from olsbook.inputs import Array, Matrix, Vector
 
-_HILLSIDE = Panel(Axis("intercept θ₀", -1, 10), Axis("slope θ₁", -3, 6), equal=True)
+_HILLSIDE = Panel(Axis("intercept θ₀", -0.5, 10.5), Axis("slope θ₁", -4, 6.5), equal=True)
 _REACH = 2.5  # the drawn length of a direction
 
 
@@ -77,7 +77,7 @@ def slices(loss: Callable[[Vector], float], theta: Vector, slopes: Vector) -> Bo
 def compass(X: Matrix, y: Vector, theta: Vector) -> Explorer:
     """A direction turns around θ, and the slope of the loss along it traces a cosine."""
     g = ob.gradient(X, y, theta)
-    steepest, size = np.degrees(np.arctan2(g[1], g[0])), np.linalg.norm(g)
+    steepest, size = np.degrees(np.arctan2(g[1], g[0])), float(np.linalg.norm(g))
     special = {
         steepest: "This is the gradient's direction, and no rate is higher.",
         steepest + 90: "You are setting off along the contour.",
@@ -110,19 +110,20 @@ def compass(X: Matrix, y: Vector, theta: Vector) -> Explorer:
             [
                 *wave,
                 line([steepest, steepest], [0, size], color="path", size=3),
+                text("‖∇J‖", steepest, size, at="above"),
                 line([angle, angle], [0, rate], color="fit"),
                 points(angle, rate, color="fit", size=10),
             ],
         )
 
     turn = Axis("angle of u", -8, 368, ticks={a: f"{a}°" for a in range(0, 361, 90)})
-    slider = Slider("Direction", angles, 90, show=lambda a: f"{a:.0f}°", play=True)
+    slider = Slider("Direction", [*angles, *special], 90, show=lambda a: f"{a:.0f}°", play=True)
     return explore(
         frame,
         {"angle": slider},
         [
-            Panel(Axis("intercept θ₀", -0.5, 10.5), Axis("slope θ₁", -3.5, 6), equal=True),
-            Panel(turn, Axis("rate of change of J", -1.15 * size, 1.15 * size)),
+            _HILLSIDE,
+            Panel(turn, Axis("rate of change of J", -1.25 * size, 1.25 * size)),
         ],
         alt="An arrow turns around a point on the contours. The rate at which the loss changes "
         "along it is a cosine wave that peaks in the direction of the gradient.",
@@ -154,7 +155,7 @@ def zoom(f: Callable[[Array], Array], x: Vector, jacobian: Matrix) -> Explorer:
         gap = np.linalg.norm(edge - jacobian @ rim, axis=0).max()
         return Frame(
             f"The inputs move by up to w = {w:.3g} each way. "
-            f"The largest gap between f and its linear approximation is {gap:.3g} × w.",
+            f"The largest gap between f and its linear approximation is {gap:.3g}w.",
             [
                 area(x + w * rim.T, opacity=0.12),
                 line(*inputs[:, :, [0, -1]], size=1.5),
@@ -164,7 +165,7 @@ def zoom(f: Callable[[Array], Array], x: Vector, jacobian: Matrix) -> Explorer:
             ],
             [
                 area(edge.T, opacity=0.12),
-                line(*image, size=1.5, label="the grid, and its image under f"),
+                line(*image, size=1.5, label="grid and its image"),
                 line(*linear, color="best", dash=True, size=1.5, label="linear approximation"),
                 *columns,
             ],
