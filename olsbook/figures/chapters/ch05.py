@@ -28,13 +28,19 @@ from olsbook.figures import (
 from olsbook.inputs import Matrix, Vector
 
 
+def candidates(x: Vector, y: Vector) -> tuple[Vector, Vector]:
+    """A line through the point of means whose slope is 0.5 too small, and the best line."""
+    best = ob.solve_qr(ob.design_matrix(x), y)
+    return best + 0.5 * np.array([x.mean(), -1]), best
+
+
 def two_lines(x: Vector, y: Vector, first: Vector, second: Vector) -> BookFigure:
     """Two candidate lines, and the residuals that each leaves."""
     X, across = ob.design_matrix(x), Axis("x", *padded(x))
     scatter = [
         points(x, y, size=4, opacity=0.6),
         straight_line(first, across.limits, label="line A"),
-        straight_line(second, across.limits, color="best", dash=True, label="line B"),
+        straight_line(second, across.limits, color="ink", dash=True, label="line B"),
     ]
     leftovers = [
         (
@@ -109,12 +115,11 @@ def right_angles(x: Vector, y: Vector) -> Explorer:
 
     dials = [
         Panel(
-            Axis("along the column", -1.35, 1.35, ticks={-1: "−1", 0: "0", 1: "1"}),
-            Axis("across it", -0.3, 1.35, ticks={0: "0", 1: "1"}),
+            Axis(f"along {name}", -1.35, 1.35, ticks={-1: "−1", 0: "0", 1: "1"}),
+            Axis("across", -0.3, 1.35, ticks={0: "0", 1: "1"}),
             equal=True,
-            title=title,
         )
-        for title in ("e and the ones", "e and x")
+        for name in ("the ones", "x")
     ]
     return explore(
         frame,
@@ -133,27 +138,6 @@ def right_angles(x: Vector, y: Vector) -> Explorer:
     )
 
 
-def level_points() -> BookFigure:
-    """Three surfaces, each with a zero gradient at its centre."""
-    a, b = np.meshgrid(np.linspace(-1, 1, 21), np.linspace(-1, 1, 21))
-    axes = [Axis(name, -1, 1, ticks={}) for name in ("θ₀", "θ₁")]
-    views = []
-    for title, bend in [("bowl", 1), ("trough", 0), ("saddle", -1)]:
-        grid: Matrix = np.array([a, b, a**2 + bend * b**2])
-        marks = [
-            line(*grid[:, ::2], color="data", size=1, opacity=0.6),
-            line(*grid.transpose(0, 2, 1)[:, ::2], color="data", size=1, opacity=0.6),
-            points(0, 0, 0, color="fit", size=9, label="zero gradient"),
-        ]
-        height = Axis("f", -1, 2, ticks={})
-        views.append((Panel(axes[0], axes[1], height, title=title, view=(-70, 20)), marks))
-    return draw(
-        "A bowl curves up in every direction, a trough is level along one direction, and a "
-        "saddle curves down along one.",
-        *views,
-    )
-
-
 def slices(X: Matrix, y: Vector, elsewhere: Vector) -> Explorer:
     """The loss along a straight line through a point, beside its tangent."""
     best, t = ob.solve_qr(X, y), np.linspace(-1.5, 1.5, 41)
@@ -167,7 +151,7 @@ def slices(X: Matrix, y: Vector, elsewhere: Vector) -> Explorer:
         here, slope = ob.loss(X, y, theta), ob.gradient(X, y, theta) @ v
         walk = theta + np.outer(t, v)
         return Frame(
-            f"In this direction the slope is {number(slope, '.2f')} and the second derivative "
+            f"In this direction the first derivative is {number(slope, '.2f')} and the second "
             f"is {np.sum((X @ v) ** 2):.2f}.",
             [*contours, arrows(walk[0], walk[-1], color="fit"), points(*theta, color="ink")],
             [

@@ -91,7 +91,7 @@ def merging(y: Vector) -> Explorer:
     surface = Panel(
         Axis("along", -3, 13, ticks={}),
         Axis("across", across.min(), across.max(), ticks={}),
-        Axis("loss J", 0, 32),
+        Axis("loss J", 0, 35),
         view=(-40, 18),
     )
     plane = Panel(Axis("intercept θ₀", -2, 16), Axis("slope θ₁", -7, 5), equal=True, lead=True)
@@ -132,7 +132,7 @@ def merging(y: Vector) -> Explorer:
     gaps = [*np.arange(10) / 100, *np.arange(5, 15) / 50, *np.arange(6, 21) / 20]
     return explore(
         frame,
-        {"gap": Slider("Gap t", gaps, 0.3, show=".2f")},
+        {"gap": Slider("Gap t", gaps, 0.5, show=".2f")},
         [plane, surface, DATA],
         alt="As three values of x close in on one another, the contours of the loss stretch into "
         "parallel lines and its bowl becomes a trough.",
@@ -145,14 +145,15 @@ def circle_to_ellipse(M: Matrix) -> BookFigure:
     _, s, V = compact_svd(M)
     V = V * np.sign(V[1])
     angle = np.linspace(0, 2 * np.pi, 97)
-    circle, reach = np.array([np.cos(angle), np.sin(angle)]), 1.15 * s[0]
+    circle, reach = np.array([np.cos(angle), np.sin(angle)]), 1.4 * s[0]
     views = []
     for title, A, names in [("before", np.eye(2), ("v₁", "v₂")), ("after", M, ("s₁u₁", "s₂u₂"))]:
         marks = [line(*(A @ circle), color="guide")]
         for tip, name, color in zip((A @ V).T, names, ("residual", "other"), strict=True):
-            beyond = tip * (1 + 0.4 / np.linalg.norm(tip))
+            beyond = tip * (1 + 0.3 / np.linalg.norm(tip))
             marks += [arrows([0, 0], tip, color=color), text(name, *beyond)]
-        first, second = (Axis(f"{which} entry", -reach, reach) for which in ("first", "second"))
+        first = Axis("first entry", -reach, reach)
+        second = Axis("second entry", -0.65 * reach, 0.65 * reach)
         views.append((Panel(first, second, equal=True, title=title), marks))
     return draw(
         "A unit circle with two perpendicular arrows becomes an ellipse with the arrows along "
