@@ -119,10 +119,9 @@ def _loss_map(X: Matrix, y: Vector, best: Vector, corner: Vector) -> list[Mark]:
     levels = sorted(h for h in {float(f"{h:.1g}") for h in heights} if h > least)
     curves = [ellipses(best, X, level - least) for level in levels]
     shares = np.sqrt((np.array(levels) - least) / rise)
-    labels = [
-        text(number(level, "g"), *(best + share * (corner - best)))
-        for level, share in zip(levels, shares, strict=True)
-    ]
+    places = best + np.outer(shares, corner - best)
+    places[0] = curves[0].xy[curves[0].xy[:, 1].argmax()]  # clear of the cross and the next label
+    labels = [text(number(level, "g"), *at) for level, at in zip(levels, places, strict=True)]
     return [*(area(curve.xy, "guide", opacity=0.06) for curve in curves), *curves, *labels]
 
 
@@ -146,7 +145,7 @@ def fit_by_hand(x: Vector, y: Vector) -> Explorer:
         Axis("slope θ₁", *padded(slopes, 0.04)),
         title="its loss J",
     )
-    cloud = points(stretch * x, y, size=4, opacity=0.45)
+    cloud = points(stretch * x, y, size=4, opacity=0.6)
     owners = points(stretch * x[chosen], y[chosen], size=7)
     contours = _loss_map(X, y, best, np.array([intercepts[-1], slopes[-1]]))
     drawn = f" ({len(chosen)} are drawn)" if len(chosen) < len(x) else ""
@@ -162,7 +161,7 @@ def fit_by_hand(x: Vector, y: Vector) -> Explorer:
         squares = _squares(stretch * x[chosen], y[chosen], e[chosen], np.copysign(1, best[1]))
         fit = straight_line(theta / [1, stretch], stretched.limits, size=2.5, label="your line")
         return Frame(
-            f"Half the area of all {len(x)} squares{drawn} is J = {loss:,.2f}. {verdict}",
+            f"Half the area of all {len(x)} squares{drawn} is J\u00a0=\u00a0{loss:,.2f}. {verdict}",
             [cloud, *squares, fit, owners],
             [*contours, optimum(best), points(*theta, color="fit", size=11, label="your θ")],
         )
