@@ -58,7 +58,7 @@ def guess_and_gradient(A: Matrix) -> BookFigure:
         "Arrows around an elliptical contour. Those of the guess 2Ax swirl sideways, and those "
         "of the gradient cross the contour at right angles.",
         *(
-            (_plane(3.2, title), [*_contours(A), arrows(x, x + x @ M.T / SHRINK, color=color)])
+            (_plane(3.4, title), [*_contours(A), arrows(x, x + x @ M.T / SHRINK, color=color)])
             for title, M, color in fields
         ),
     )
@@ -75,7 +75,7 @@ def losing_symmetry(S: Matrix) -> Explorer:
         turn = np.angle(complex(*guess) / complex(*gradient), deg=True)
         entries = f"A₁₂ = {number(A[0, 1])} and A₂₁ = {number(A[1, 0])}"
         return Frame(
-            f"With {entries}, 2Ax is {abs(turn):.0f}° away from the gradient."
+            f"With {entries}, the guess is {abs(turn):.0f}° away from the gradient."
             if t
             else f"With {entries}, A is symmetric and 2Ax is the gradient.",
             [
@@ -94,7 +94,7 @@ def losing_symmetry(S: Matrix) -> Explorer:
             "t": Slider("Asymmetry t", twists, 1.5, show=".2f", marks={"symmetric": 0.0}),
             "degrees": Slider("Direction of x", range(0, 360, 15), 90, show="{}°".format),
         },
-        [_plane(3.2)],
+        [_plane(3.4)],
         alt="The gradient of xᵀAx and the guess 2Ax at a point on a contour. They part as A "
         "loses its symmetry, while the contours stay where they are.",
         jumps={"Symmetric": {"t": 0.0}},
@@ -131,11 +131,11 @@ def growing_rectangle() -> BookFigure:
 def surfaces(hessians: Mapping[str, ArrayLike]) -> BookFigure:
     """The graph of ½xᵀHx for each named Hessian H."""
     grid = np.array(np.meshgrid(*[np.linspace(-1, 1, 11)] * 2))
-    across, up = {-1.0: "−1", 1.0: "1"}, {0.0: "0", 2.0: "2"}
-    floor = Axis("x₁", -1, 1, ticks=across), Axis("x₂", -1, 1, ticks=across)
+    zero = {0.0: "0"}
+    floor = Axis("x₁", -1, 1, ticks=zero), Axis("x₂", -1, 1, ticks=zero)
     views = []
     for name, hessian in hessians.items():
         mesh = np.array([*grid, np.einsum("iab,ij,jab->ab", grid, np.asarray(hessian), grid) / 2])
         marks = [line(*wires, color="data", size=1) for wires in (mesh, mesh.transpose(0, 2, 1))]
-        views.append((Panel(*floor, Axis("f", -1, 2, ticks=up), title=name), marks))
+        views.append((Panel(*floor, Axis("f", -1, 2, ticks=zero), title=name), marks))
     return draw("Three quadratic surfaces: a bowl, a trough with a level floor, a saddle.", *views)
