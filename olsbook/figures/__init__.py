@@ -3,6 +3,7 @@
 from olsbook.extras import needs
 
 with needs("notebooks"):
+    from olsbook.figures.diagnostics import diagnostics
     from olsbook.figures.explorer import Explorer, Slider, explore
     from olsbook.figures.learning_rate import learning_rate_explorer
     from olsbook.figures.marks import Mark, area, arrows, line, points, segments, text
@@ -23,6 +24,7 @@ __all__ = [
     "Slider",
     "area",
     "arrows",
+    "diagnostics",
     "draw",
     "ellipses",
     "explore",
