@@ -18,9 +18,9 @@ SHAPES = [
     (200_000, 5),
     (1_000_000, 10),
     (20_000, 50),
-    (200_000, 100),
+    (100_000, 100),
     (3_200, 320),
-    (20_000, 500),
+    (10_000, 500),
 ]
 LAYOUTS = {
     "C": np.ascontiguousarray,
@@ -105,7 +105,7 @@ def main():
         ["Rows × columns", "Fastest library", *LAYOUTS, "Extra memory"],
         well_conditioned(),
     )
-    ill_conditioned = [(500_000, 2), (1_000_000, 10), (50_000, 100), (5_000, 500)]
+    ill_conditioned = [(500_000, 2), (1_000_000, 10), (20_000, 100), (3_200, 320)]
     for title, library, cases in [
         (
             "fit on ill-conditioned data (target: a ratio of 2 or less)",
@@ -115,7 +115,7 @@ def main():
         (
             "fit on 100 rows (target: a ratio of 1 or less)",
             "scikit-learn",
-            [(100, 1, 1), (100, 3, 1), (100, 10, 1), (100, 30, 1)],
+            [(100, 1, 1), (100, 3, 1), (100, 10, 1), (100, 30, 1), (100, 10, 1e8)],
         ),
     ]:
         header = ["Rows × columns", "Condition number", "fit", library, "Ratio"]

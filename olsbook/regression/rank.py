@@ -1,7 +1,7 @@
 """Which columns are independent, and the shortest solution when some are not."""
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas, cho_factor, cho_solve, lapack
 
 from olsbook.inputs import Matrix, Vector
 from olsbook.regression.doubled import EPS
@@ -63,26 +63,41 @@ def relations(factor: Factor, K: Matrix) -> Matrix:
     return K
 
 
-def shortest_solution(factor: Factor, K: Matrix, basic: Vector) -> Vector:
-    """X⁺y: of all the θ that fit as `basic` does, the shortest in the user's units.
+def exchange_pivots(M: Matrix, pivots: Integers, exponent: Integers) -> None:
+    """Row operations on M, in place, until no entry far exceeds its row's pivot of 1.
 
-    They satisfy M θ = b for M = [I Kᵀ], and the shortest is Mᵀ(M Mᵀ)⁻¹b. Row operations first
-    make each row's pivot its largest entry in the user's units, so M Mᵀ is well conditioned
-    however those differ.
+    Entries are compared in the user's units, as logarithms so that nothing overflows.
     """
-    exponent, pivots = factor.units.exponent[:-1], factor.basis.copy()
-    M, b = np.zeros((len(basic), len(exponent))), basic.copy()
-    M[:, pivots], M[:, factor.targets[:-1]] = np.eye(len(basic)), K.T
-    for _ in range(10 * len(b)):
+    for _ in range(10 * len(M)):
         with np.errstate(divide="ignore"):
             bits = np.log2(np.abs(M)) + (exponent - exponent[pivots, None])
         i, j = np.unravel_index(bits.argmax(), M.shape)
-        if bits[i, j] <= 2:
-            break
-        row, value, column = M[i] / M[i, j], b[i] / M[i, j], M[:, j].copy()
-        update = np.outer(column, row)
-        M = np.where(np.abs(M - update) <= 8 * EPS * np.abs(update), 0.0, M - update)
-        b -= column * value
-        M[i], b[i], pivots[i] = row, value, j
-    weighted = np.ldexp(M, 2 * (exponent - exponent[pivots, None]))
-    return np.asarray(np.linalg.solve(M @ weighted.T, b) @ weighted)
+        if bits[i, j] <= 3:
+            return
+        row = M[i] / M[i, j]
+        update = np.outer(M[:, j], row)
+        M -= update
+        M[np.abs(M) <= 8 * EPS * np.abs(update)] = 0.0
+        M[i], pivots[i] = row, j
+
+
+def shortest_solution(factor: Factor, K: Matrix, basic: Vector) -> Vector:
+    """X⁺y: of all the θ that fit as `basic` does, the shortest in the user's units.
+
+    They satisfy M θ = b for M = [I Kᵀ], and the shortest is Mᵀ(M Mᵀ)⁻¹b. With well-chosen pivots,
+    M Mᵀ is well conditioned however the units differ.
+    """
+    basis, dependent, exponent = factor.basis, factor.targets[:-1], factor.units.exponent[:-1]
+    theta, M, pivots = np.zeros(len(exponent)), np.zeros((len(basis), len(exponent))), basis.copy()
+    if len(basis) == 0:
+        return theta
+    M[:, basis], M[:, dependent] = np.eye(len(basis)), K.T
+    exchange_pivots(M, pivots, exponent)
+    exponent = exponent - (exponent[pivots].min() + exponent[pivots].max()) // 2
+    in_user_units = np.ldexp(M, exponent - exponent[pivots, None])
+    cholesky = cho_factor(in_user_units @ in_user_units.T)
+    for _ in range(3):  # Later rounds make up for cancellation in the row operations.
+        b = M[:, basis] @ (basic - theta[basis] - theta[dependent] @ K)
+        step = cho_solve(cholesky, np.ldexp(b, -exponent[pivots])) @ in_user_units
+        theta += np.ldexp(step, exponent)
+    return theta

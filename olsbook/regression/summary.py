@@ -100,7 +100,7 @@ def as_html(model: "Fit") -> str:
         '<div class="ols-fit tex2jax_ignore mathjax_ignore">'
         f"<p><strong>{_title(model)}</strong></p>"
         '<div style="overflow-x:auto" tabindex="0">'
-        '<table style="border-collapse:collapse;font-variant-numeric:tabular-nums">'
+        '<table style="color:inherit;border-collapse:collapse;font-variant-numeric:tabular-nums">'
         f'<thead style="border-bottom:1px solid"><tr><td></td>{head}</tr></thead>'
         f"<tbody>{body}</tbody></table></div>"
         f"<p>{'<br>'.join(map(escape, _notes(model)))}</p></div>"

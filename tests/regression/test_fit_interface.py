@@ -209,4 +209,4 @@ def test_table_shows_names_as_text():
     html = model._repr_html_()
     assert "&lt;b&gt;x&lt;/b&gt;" in html and "<b>" not in html
     assert all(f">{number}</td>" in html for number in row[1:])
-    assert "color" not in html and "background" not in html
+    assert html.count("color") == html.count("color:inherit") and "background" not in html

@@ -98,6 +98,12 @@ def test_constant_column(constant):
     assert model.identified[0] == (constant == 0)
 
 
+def test_huge_constant_columns_share_the_intercept_in_proportion():
+    x = np.column_stack([np.arange(6), 2 * np.arange(6) + 5, np.full((6, 2), [3.5e6, 5.6e4])])
+    y = [1, 3, 2, 5, 4, 7]
+    assert_allclose(deficient_fit(x, y).coef, exact_shortest(x, y)[0], rtol=1e-12)
+
+
 def test_rank_zero():
     model = deficient_fit(np.zeros(3), [1, 2, 3], False)
     assert (model.rank, model.coef.tolist(), model.residuals.tolist()) == (0, [0], [1, 2, 3])
