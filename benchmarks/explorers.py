@@ -50,8 +50,10 @@ MEASURE = """async (root, moves) => {
         const changed = new Promise((done) => {
             const watcher = new MutationObserver((records) => {
                 const added = records.flatMap((record) => [...record.addedNodes]);
-                const news = added.find((n) => n.matches?.("img, .ols-mark") || n.querySelector?.("img"));
-                if (news) watcher.disconnect(), done(root.querySelector(".jp-OutputArea img")?.decode());
+                const drawn = (n) => n.matches?.("img, .ols-mark") || n.querySelector?.("img");
+                if (!added.some(drawn)) return;
+                watcher.disconnect();
+                done(root.querySelector(".jp-OutputArea img")?.decode());
             });
             watcher.observe(root, { childList: true, subtree: true });
         });
@@ -60,7 +62,8 @@ MEASURE = """async (root, moves) => {
             input.valueAsNumber += step;
             input.dispatchEvent(new Event("input"));
         } else {
-            usual.dispatchEvent(new KeyboardEvent("keydown", { key: step > 0 ? "ArrowRight" : "ArrowLeft" }));
+            const key = step > 0 ? "ArrowRight" : "ArrowLeft";
+            usual.dispatchEvent(new KeyboardEvent("keydown", { key }));
         }
         await changed;
         await painted();

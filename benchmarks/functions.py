@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 
 import numpy as np
 from scipy import optimize
@@ -48,6 +49,11 @@ def matrix_cases(m, n):
             "`lstsq`",
             lambda: np.linalg.lstsq(X * root[:, None], y * root),
         ),
+        "gauss_newton": (
+            (curve, slopes, np.zeros(m), np.zeros(n), 6),
+            "SciPy's `least_squares`",
+            lambda: optimize.least_squares(curve, np.zeros(n), slopes),
+        ),
         "solve_ridge": ((X, y, 1.0), "`lstsq`", lambda: np.linalg.lstsq(*padded)),
     }
 
@@ -78,7 +84,7 @@ def rows(small, large):
     for name in small:
         cells = [f"`{name}`", small[name][1]]
         for arguments, _, other in (small[name], large[name]):
-            ours = median_seconds(lambda a=arguments, f=getattr(ob, name): f(*a), budget=0.3)
+            ours = median_seconds(partial(getattr(ob, name), *arguments), budget=0.3)
             cells += [f"{1e3 * ours:.3g}", f"{median_seconds(other, budget=0.3) / ours:.2g}×"]
         yield cells
 

@@ -67,7 +67,8 @@ def test_a_wrong_function_fails_nbval(function, factor, chapter, tmp_path):
     startup.write_text(
         "import functools, olsbook\n"
         f"_right = olsbook.{function}\n"
-        f"olsbook.{function} = functools.wraps(_right)(lambda *a, **k: {factor} * _right(*a, **k))\n"
+        f"_wrong = lambda *args, **kwargs: {factor} * _right(*args, **kwargs)\n"
+        f"olsbook.{function} = functools.wraps(_right)(_wrong)\n"
     )
     (notebook,) = (ROOT / "book").glob(f"{chapter}-*.ipynb")
     result = run_pytest("-x", notebook, env=os.environ | {"IPYTHONDIR": str(tmp_path)})

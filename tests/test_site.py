@@ -49,7 +49,7 @@ def served(site):
 
 @pytest.fixture
 def visit(browser):
-    """Open a page. The test fails on a script error, a failed request or one that leaves the site."""
+    """Open a page. A script error, or a request that fails or leaves the site, fails the test."""
     problems, pages = [], []
 
     def open_page(base, path, **options):
@@ -79,7 +79,8 @@ def visit(browser):
 def unfold(page):
     """Open every drop-down, and wait for every figure to draw."""
     page.evaluate("""() => {
-        document.querySelectorAll(".toggle-hidden").forEach(e => e.classList.remove("toggle-hidden"));
+        const folded = "toggle-hidden";
+        document.querySelectorAll(`.${folded}`).forEach(e => e.classList.remove(folded));
         document.querySelectorAll("article details").forEach(e => (e.open = true));
     }""")
     for scene in page.locator(".ols-scene").all():

@@ -1,8 +1,10 @@
-"""The scripts and styles of an HTML page."""
+"""The scripts, styles and typesetting of an HTML page."""
 
+import re
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
 from sphinx.application import Sphinx
 
 import olsbook.figures
@@ -36,7 +38,21 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
         ]
 
 
+def _bind_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """A browser may break a line between a formula and the comma after it. Tie them together."""
+    if app.builder.format != "html":
+        return
+    for formula in list(doctree.findall(nodes.math)):
+        parent = formula.parent
+        after = parent.index(formula) + 1
+        words = parent[after] if after < len(parent) else None
+        if isinstance(words, nodes.Text) and (match := re.match(r"[,.;:?)]+", words)):
+            tied = nodes.inline("", "", formula, nodes.Text(match[0]), classes=["ols-tied"])
+            parent[after - 1 : after + 1] = [tied, nodes.Text(words[match.end() :])]
+
+
 def connect(app: Sphinx) -> None:
     """Add this part to the build."""
     app.connect("builder-inited", _write_assets)
+    app.connect("doctree-resolved", _bind_punctuation)
     app.connect("html-page-context", _drop_thebe, priority=900)
