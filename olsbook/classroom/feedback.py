@@ -44,6 +44,7 @@ _templates = jinja2.Environment(
 )
 _templates.filters.update(
     number=number,
+    code_spans=lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))),
     markdown=lambda text: Markup(_markdown.render(text)),
     inline=lambda text: Markup(_markdown.renderInline(text)),
 )

@@ -35,6 +35,9 @@ class Shell(InteractiveShell):
         if not _INSTALL.search(cmd):
             self.system_piped(cmd)  # type: ignore[no-untyped-call]
 
+    def ask_exit(self) -> None:
+        raise SystemExit
+
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """Errors are reported from the cell's result."""
 
@@ -52,11 +55,12 @@ class CheckKeeper:
 
     def __init__(self) -> None:
         self.names: dict[str, object] = {}
+        modules = [module for module in list(sys.modules.values()) if self._is_check(module)]
+        classes = [v for m in modules for v in vars(m).values() if isinstance(v, type)]
         self.members = [
-            (vars(module), name, value)
-            for module in list(sys.modules.values())
-            if self._is_check(module)
-            for name, value in vars(module).items()
+            (owner, name, value)
+            for owner in filter(self._is_check, [*modules, *classes])
+            for name, value in vars(owner).items()
             if self._is_check(value)
         ]
 
@@ -71,8 +75,8 @@ class CheckKeeper:
 
     def restore(self, namespace: dict[str, Any]) -> None:
         namespace.update(self.names)
-        for members, name, value in self.members:
-            members[name] = value
+        for owner, name, value in self.members:
+            setattr(owner, name, value)
 
 
 def _ignore(*args: object, **kwargs: object) -> None:

@@ -106,6 +106,12 @@ class Scorer:
     def _is_locked(self, cell: Cell) -> bool:
         return cell.index is not None and utils.is_locked(self.assignment.source.cells[cell.index])
 
+    def _is_own_work(self, cell: Cell) -> bool:
+        if cell.index is None:
+            return True
+        original = self.assignment.source.cells[cell.index]
+        return utils.is_solution(original) and grade_id(original) != ID_CELL
+
     def _grade_id(self, cell: Cell) -> str | None:
         return None if cell.index is None else grade_id(self.assignment.source.cells[cell.index])
 
@@ -163,7 +169,7 @@ class Scorer:
                     errors.append(f"{self._name(cell)} {_FAULTS[result.status]}.")
                 elif result.error:
                     errors.append(f"{self._name(cell)} stopped with {result.error}")
-                if not self._is_locked(cell) and self._grade_id(cell) != ID_CELL:
+                if self._is_own_work(cell):
                     code.append(cell.source)
                 continue
             question = self._checks[cell.index]

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +22,11 @@ def number(value: float | None) -> str:
 
 
 def _parse(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"[-+]?\d*[.,]?\d+", text) else None
+    return (
+        float(text.replace(",", "."))
+        if re.fullmatch(r"[-+]?\d*[.,]?\d+(E[-+]\d\d)?", text)
+        else None
+    )
 
 
 def _text(text: str) -> str:
@@ -77,7 +82,7 @@ def read_entries(path: Path, gradebook: Gradebook) -> list[str]:
     keys = {_plain(key): key for key in gradebook.names} | {key: key for key in gradebook.names}
     seen, dropped = set(), []
     for line, row in _rows(path):
-        name = row["student"].casefold()
+        name = unicodedata.normalize("NFC", row["student"]).casefold()
         key, place = keys.get(name, keys.get(_plain(name))), f"{path}, line {line}"
         if key is None or key in seen:
             problem = "has two rows" if key else "was not graded into this folder"
@@ -111,7 +116,9 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             reader = csv.reader(file, delimiter=delimiter, strict=True)
             header = [name.strip() for name in next(reader, [])]
             if "student" not in header:
-                raise ClassroomError(f"The first line of {path} must name its columns.")
+                raise ClassroomError(
+                    f"{path} must start with its own headings: student, score, ..."
+                )
             for cells in reader:
                 row: dict[str, str] = {}
                 for column, cell in enumerate(map(str.strip, cells)):

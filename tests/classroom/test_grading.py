@@ -62,6 +62,8 @@ MARKUP = r"""<script>document.title = "ran"</script> <img src="x" onerror="docum
 [link](javascript:alert(1)) ![picture](picture.png) $\href{picture.png}{x}$ $<b>a</b>$
 
 $$\boldsymbol\theta = \begin{bmatrix} 1 \\ 2 \end{bmatrix}$$
+
+$\def\nabla{\Delta}$
 """
 
 
@@ -261,6 +263,11 @@ def test_feedback_sets_formulas_offline_and_shows_html_as_text(course):
         assert '<script>document.title = "ran"</script>' in page.inner_text("main")
         assert "<i>no</i>" in page.inner_text("main")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+        page.goto((course.out / "marking.html").as_uri())
+        later = page.locator("section", has_text="with-scratch")
+        later.locator("svg").first.wait_for()
+        assert later.locator("use[data-c='2207']").count() == 1, "another answer redefined nabla"
 
 
 def plain_course(root):

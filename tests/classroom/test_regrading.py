@@ -90,6 +90,7 @@ def test_points_survive_late_work_and_resubmission(course, capsys):
     ("delimiter", "encoding", "entry"),
     [
         (";", "utf-8-sig", {"why": "2,5"}),
+        (",", "utf-8", {"why": "2.5E+00"}),
         ("\t", "utf-8", {"why": " 2.50 "}),
         (",", "utf-8", {"written_score": "2,5"}),
         (",", "utf-8", {"written_score": "2.5", "why": "2.5"}),

@@ -123,6 +123,20 @@ def test_a_crash_that_leaves_a_child_behind_does_not_hang(course, isolate):
     assert after.number == "1"
 
 
+def test_replaced_checks_are_put_back(course):
+    need_sandbox()
+    steps = [
+        Step("from olsbook.classroom import checks", locked=True),
+        Step("checks.Function.check = checks.require = print; checks = None"),
+        Step("checks.require(False, 'A hint.')", locked=True),
+        Step("checks.Function(lambda x: x).check(1, gives=2)", locked=True),
+    ]
+    with sandbox.open_sandbox(load_assignment(course.source, "small"), LIMITS, [], True) as box:
+        _, swap, first, second = run_steps(box, steps, threading.Event())
+    assert (swap.error, first.error) == ("", "A hint.")
+    assert "factor of 2" in second.error
+
+
 def test_a_forged_reply_is_no_result(course):
     reply = b'{"0": {"error": "", "stderr": "", "number": ""}}\n'
     forge = (

@@ -4,6 +4,16 @@ window.MathJax = {
     packages: ["base", "ams", "boldsymbol", "cancel", "configmacros", "newcommand", "noundefined"],
     macros: { mmlToken: "" },
   },
-  startup: { elements: [".math"] },
+  startup: {
+    // Start afresh for each answer, so that one student's macros cannot change another's.
+    pageReady() {
+      for (const part of document.querySelectorAll(":is(.answer, h2, h3):has(.math)")) {
+        MathJax.startup.getComponents();
+        MathJax.startup.makeMethods();
+        MathJax.typeset(part.querySelectorAll(".math"));
+      }
+      return Promise.resolve();
+    },
+  },
   options: { enableMenu: false },
 };
