@@ -232,7 +232,7 @@ def wobble() -> Explorer:
         [box, Panel(Axis("slope θ₁", -0.4, 1.8), Axis("slope θ₂", -0.8, 1.4))],
         alt="Twenty fitted planes fan out around a thin cloud of points, as if hinged on it. "
         "Their pairs of slopes lie along a falling line through the true slopes.",
-        jumps={"Uncorrelated": {"correlation": 0}, "The plane data": {"correlation": 0.85}},
+        jumps={"Uncorrelated": {"correlation": 0}, "r₁₂ = 0.85": {"correlation": 0.85}},
     )
 
 
