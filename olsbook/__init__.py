@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from olsbook import datasets
     from olsbook import figures as figures
     from olsbook.extensions import gauss_newton, solve_ridge, solve_weighted
-    from olsbook.regression import Fit, fit
+    from olsbook.regression import Fit, RankWarning, fit
     from olsbook.solvers import (
         gram_schmidt,
         pseudoinverse,
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Fit",
     "GradientCheck",
+    "RankWarning",
     "Run",
     "best_learning_rate",
     "best_momentum",
@@ -75,7 +76,7 @@ __all__ = [
 _MODULES = ("datasets", "figures")
 _HOMES = {
     "extensions": ("gauss_newton", "solve_ridge", "solve_weighted"),
-    "regression": ("Fit", "fit"),
+    "regression": ("Fit", "RankWarning", "fit"),
     "solvers": (
         "gram_schmidt",
         "pseudoinverse",

@@ -113,7 +113,9 @@ class Explorer:
             return still.bundle()
         from olsbook.figures.widget import live
 
-        return live(self) | {"text/plain": repr(self)}
+        scene = self.layout() | pack([self.frame()], self.panels)
+        view = live(scene, lambda positions: pack([self.frame_at(positions)], self.panels))
+        return view | {"text/plain": repr(self)}
 
 
 def explore(

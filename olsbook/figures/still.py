@@ -145,6 +145,6 @@ def draw(alt: str, *panels: tuple[Panel, Sequence[Mark]]) -> BookFigure:
     """
     layout, frame = [panel for panel, _ in panels], Frame("", *(marks for _, marks in panels))
     fig = render(alt, layout, frame)
-    if building_site():
+    if building_site() or any(panel.z for panel in layout):
         fig.scene = describe(alt, layout) | pack([frame], layout)
     return fig

@@ -55,7 +55,7 @@ class BookFigure(Figure):
 
     alt = ""
     scene: dict[str, Any] | None = None
-    """What the site draws in place of the picture, so that its panels can stack on a phone."""
+    """What a browser draws in place of the picture, so that panels can stack or rotate."""
 
     def png(self) -> str:
         """The figure as a base64 PNG."""
@@ -72,7 +72,12 @@ class BookFigure(Figure):
         """The notebook output: a picture, or what the site's build turns into one."""
         if building_site():
             return {SITE_MIME: {"png": self.png(), "alt": self.alt, "scene": self.scene}}
-        return {"image/png": self.png(), "text/plain": repr(self)}
+        picture = {"image/png": self.png(), "text/plain": repr(self)}
+        if scene := self.scene:
+            from olsbook.figures.widget import live
+
+            return picture | live(scene, lambda _: scene)
+        return picture
 
     def __repr__(self) -> str:
         return f"<Figure: {self.alt}>"

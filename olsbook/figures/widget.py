@@ -1,14 +1,16 @@
 """The live explorer: the site's player in a Jupyter widget, asking the kernel for each frame."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import anywidget
-import traitlets
+from olsbook.extras import needs
 
-from olsbook.figures.explorer import Explorer
-from olsbook.figures.scene import pack
+with needs("notebooks"):
+    import anywidget
+    import traitlets
 
+Json = dict[str, Any]
 WEB = Path(__file__).with_name("web")
 
 
@@ -18,16 +20,16 @@ class _Player(anywidget.AnyWidget):
     scene = traitlets.Dict().tag(sync=True)
 
 
-def live(explorer: Explorer) -> dict[str, Any]:
-    """Start a widget for the explorer, and return the notebook output that shows it."""
-    player = _Player(scene=explorer.layout() | pack([explorer.frame()], explorer.panels))
+def live(scene: Json, frame_at: Callable[[list[int]], Json]) -> Json:
+    """Start a widget on the scene's one frame, and return the notebook output that shows it."""
+    player = _Player(scene=scene)
 
-    def answer(_: object, request: dict[str, Any], buffers: object) -> None:
+    def answer(_: object, request: Json, buffers: object) -> None:
         try:
-            reply = pack([explorer.frame_at(request["positions"])], explorer.panels)
+            reply = frame_at(request["positions"])
         except Exception as error:  # a message handler has no cell in which to show a traceback
             message = f"This setting raised {type(error).__name__}: {error}"
-            reply = {"frames": [[message, *([] for _ in explorer.panels)]]}
+            reply = {"frames": [[message, *([] for _ in scene["panels"])]]}
         player.send(reply | {"id": request["id"]})
 
     player.on_msg(answer)
