@@ -13,7 +13,7 @@ from printed_formulas import evaluate, on_paper, squeezed
 
 import olsbook as ob
 from olsbook.identities import GROUPS, Condition
-from olsbook.sphinxext.identity_sheet import assumptions
+from olsbook.sphinxext.identity_sheet import row
 
 BOOK = Path(__file__).parents[1] / "book"
 ENTRIES = [entry for group in GROUPS.values() for entry in group]
@@ -119,10 +119,14 @@ def test_symmetry_is_asked_for_only_where_it_is_needed(entry):
     assert "denominator" in wrong_parts(replace(entry, conditions={}), UNEQUAL, 0)
 
 
+def chapter_text(name):
+    cells = json.loads((BOOK / name).read_text("utf-8"))["cells"]
+    return "".join("".join(cell["source"]) + "\n" for cell in cells)
+
+
 def derivation(label):
     """The text of a theorem and its proof, or of an exercise and its solution."""
-    cells = json.loads((BOOK / "03-identities.ipynb").read_text("utf-8"))["cells"]
-    text = "\n".join("".join(cell["source"]) for cell in cells) + "\n"
+    text = chapter_text("03-identities.ipynb")
     follower = r"\{prf:proof\}" if label.startswith("thm-") else rf"\{{solution\}} {label}"
     body = r"(?:(?!:::).*\n)*"
     found = re.search(rf":label: {label}\n({body}):::\s+:::{follower}\n({body}):::", text)
@@ -144,17 +148,32 @@ def test_the_page_prints_every_group_once():
     assert all(len({entry.order for entry in group}) == 1 for group in GROUPS.values())
 
 
-def test_shapes_and_conditions_are_printed_as_they_are_tested():
+def test_a_row_prints_both_layouts_and_the_shapes_and_conditions_that_are_tested():
     entry = replace(
         ENTRIES[0],
         shapes={"x": "n", "a": "n", "A": "mn", "alpha": "", "u": "n>m", "f": "m>"},
         conditions={"x": Condition.NONZERO},
     )
-    assert assumptions(entry) == [
-        r"x, a \in \mathbb{R}^{n}",
-        r"A \in \mathbb{R}^{m \times n}",
-        r"\alpha \in \mathbb{R}",
-        r"u\colon \mathbb{R}^{n} \to \mathbb{R}^{m}",
-        r"f\colon \mathbb{R}^{m} \to \mathbb{R}",
-        r"x \ne 0",
+    cells = row(entry)
+    assert [re.findall(r"\$\{\\displaystyle (.*?)\}\$", cell) for cell in cells] == [
+        [entry.expression, r"x \ne 0"],
+        [entry.denominator],
+        [entry.numerator],
+        [
+            r"x, a \in \mathbb{R}^{n}",
+            r"A \in \mathbb{R}^{m \times n}",
+            r"\alpha \in \mathbb{R}",
+            r"u\colon \mathbb{R}^{n} \to \mathbb{R}^{m}",
+            r"f\colon \mathbb{R}^{m} \to \mathbb{R}",
+        ],
     ]
+    assert cells[-1].endswith(f"{{prf:ref}}`{entry.source}`")
+
+
+def test_the_links_in_the_prose_of_the_page_resolve():
+    page = (BOOK / "identity-sheet.md").read_text("utf-8")
+    links = re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page)
+    assert links
+    for name, anchor in links:
+        headings = re.findall(r"^#+ (.*)", chapter_text(name), flags=re.MULTILINE)
+        assert not anchor or anchor in [title.lower().replace(" ", "-") for title in headings]

@@ -170,7 +170,7 @@ GROUPS: dict[str, list[Identity]] = {
         Identity(
             r"\frac{x^\top A x}{x^\top x}",
             r"\frac{2}{x^\top x} \left( Ax - \frac{x^\top A x}{x^\top x} x \right)",
-            r"\frac{2}{x^\top x} \left( x^\top A - \frac{x^\top A x}{x^\top x} x^\top \right)",
+            r"\frac{2x^\top}{x^\top x} \left( A - \frac{x^\top A x}{x^\top x} I \right)",
             lambda x, A: (x @ A @ x) / (x @ x),
             lambda x, A: 2 / (x @ x) * (A @ x - (x @ A @ x) / (x @ x) * x),
             shapes={"x": "n", "A": "nn"},

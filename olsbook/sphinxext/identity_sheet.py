@@ -1,11 +1,15 @@
 """The `identity-sheet` directive, which prints one group of `olsbook.identities` as a table."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.docutils import SphinxDirective
 
 from olsbook.identities import GROUPS, Identity, table
@@ -18,27 +22,33 @@ def _space(dimensions: str) -> str:
     return rf"\mathbb{{R}}^{{{times.join(dimensions)}}}" if dimensions else r"\mathbb{R}"
 
 
-def assumptions(identity: Identity) -> list[str]:
-    """The shapes and then the conditions, as LaTeX. Symbols of one shape are listed together."""
+def _shapes(identity: Identity) -> list[str]:
+    """The shapes as LaTeX. Symbols of one shape are listed together."""
     symbols = defaultdict(list)
     for name, shape in identity.shapes.items():
         symbols[shape].append(name if len(name) == 1 else "\\" + name)
-    shapes = [
+    return [
         ", ".join(names)
         + (r"\colon " if ">" in shape else r" \in ")
         + r" \to ".join(map(_space, shape.split(">")))
         for shape, names in symbols.items()
     ]
-    return shapes + [need.value.format(name) for name, need in identity.conditions.items()]
 
 
-def _row(identity: Identity) -> list[str]:
+def _inline(formulas: Iterable[str]) -> str:
+    """A list of formulas. The braces stop a line from breaking inside one."""
+    return ", ".join(rf"${{\displaystyle {formula}}}$" for formula in formulas)
+
+
+def row(identity: Identity) -> list[str]:
+    """The cells that the sheet prints for an identity, as MyST."""
+    conditions = _inline(need.value.format(name) for name, need in identity.conditions.items())
     layouts = [identity.denominator, identity.numerator][: 2 if identity.order == 1 else 1]
     role = "prf:ref" if identity.source.startswith("thm-") else "ref"
     return [
-        *(rf"$\displaystyle {formula}$" for formula in [identity.expression, *layouts]),
-        ", ".join(f"${{{formula}}}$" for formula in assumptions(identity))
-        + f". {{{role}}}`{identity.source}`",
+        _inline([identity.expression]) + (f" if&nbsp;{conditions}" if conditions else ""),
+        *(_inline([formula]) for formula in layouts),
+        f"{_inline(_shapes(identity))}. {{{role}}}`{identity.source}`",
     ]
 
 
@@ -56,17 +66,35 @@ class IdentitySheet(SphinxDirective):
         self.env.note_dependency(table.__file__)
         first_order = GROUPS[name][0].order == 1
         layouts = ["Denominator layout", "Numerator layout"] if first_order else ["Hessian"]
-        rows = [["Expression", *layouts, "Shapes and proof"], *map(_row, GROUPS[name])]
+        rows = [["Expression", *layouts, "Shapes and proof"], *map(row, GROUPS[name])]
+        shares = [23, 23, 25, 29] if first_order else [26, 22, 52]  # per cent of the PDF's line
         lines = [
+            "```{tabularcolumns} "
+            + "".join(rf">{{\raggedright\arraybackslash}}\X{{{share}}}{{100}}" for share in shares),
+            "```",
             "```{list-table}",
             ":header-rows: 1",
-            f":widths: {'25 27 27 21' if first_order else '25 27 48'}",
             f":class: longtable ols-identities{' ols-layouts' if first_order else ''}",
             "",
             *("* - " + "\n  - ".join(row) for row in rows),
             "```",
         ]
         return self.parse_text_to_nodes("\n".join(lines))
+
+
+class LinkExercisesInPdf(SphinxPostTransform):
+    """sphinx-exercise needs a `refid`, and prints "Exercise ??" for a link from another page."""
+
+    default_priority = 21  # after Sphinx resolves references, and before sphinx-exercise does
+    formats = ("latex",)
+
+    def run(self, **_: Any) -> None:
+        """Give each link to an exercise its label."""
+        exercises = getattr(self.env, "sphinx_exercise_registry", {})
+        for link in self.document.findall(addnodes.number_reference):
+            label = link.get("refuri", "").partition("#")[2]
+            if label in exercises:
+                link["refid"] = label
 
 
 def _add_style(app: Sphinx, config: Config) -> None:
@@ -77,4 +105,5 @@ def _add_style(app: Sphinx, config: Config) -> None:
 def connect(app: Sphinx) -> None:
     """Add this part to the build."""
     app.add_directive("identity-sheet", IdentitySheet)
+    app.add_post_transform(LinkExercisesInPdf)
     app.connect("config-inited", _add_style)

@@ -36,7 +36,7 @@ def _plane(reach: float, title: str = "") -> Panel:
 
 def _contours(A: Matrix) -> list[Mark]:
     """Contours of xᵀAx, with the one at `LEVEL` drawn more heavily."""
-    root, origin = np.linalg.cholesky(A + A.T).T, np.zeros(2)
+    root, origin = np.linalg.cholesky(A + A.T).T.astype(float), np.zeros(2)
     return [
         ellipses(origin, root, LEVEL * np.array([0.5, 1.5, 2, 2.5]) ** 2, opacity=0.6),
         ellipses(origin, root, LEVEL, size=2),

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import olsbook as ob
-from olsbook.calculus.differences import EPS, Function
+from olsbook.calculus.differences import Function
 from olsbook.figures import (
     Axis,
     BookFigure,
@@ -26,7 +26,8 @@ from olsbook.figures import (
 )
 from olsbook.inputs import Vector
 
-STEPS = 10 ** (np.arange(-119, 1) / 7)
+STEPS = np.array([float(f"{digit}e{power}") for power in range(-17, 0) for digit in "12359"] + [1])
+BEST = {"Best forward": 3e-8, "Best central": 9e-6}  # for exp, as the chapter derives
 FLOOR = 1e-17  # where an error of exactly zero is drawn
 LOOKS: dict[Callable[..., Any], dict[str, Any]] = {
     ob.forward_difference: {"color": "fit", "label": "forward"},
@@ -37,11 +38,13 @@ LOOKS: dict[Callable[..., Any], dict[str, Any]] = {
 def _errors(rule: Callable[..., Any], f: Function, slope: float, steps: ArrayLike) -> Vector:
     """The relative error of a difference at θ = 1, for each step."""
     estimates = np.array([rule(f, 1.0, h) for h in np.atleast_1d(steps)])
-    return np.maximum(abs(estimates / slope - 1), FLOOR)
+    return np.asarray(np.maximum(abs(estimates / slope - 1), FLOOR))
 
 
 def _error_panel(low: float) -> Panel:
-    return Panel(Axis("step h", STEPS[0], 1, log=True), Axis("relative error", low, 10, log=True))
+    return Panel(
+        Axis("step h", STEPS[0] / 3, 3, log=True), Axis("relative error", low, 10, log=True)
+    )
 
 
 def first_try(f: Function, slope: float) -> BookFigure:
@@ -110,16 +113,14 @@ def step_size(functions: Mapping[str, tuple[Function, float]]) -> Explorer:
             _chords(f, slope, h),
         )
 
-    best = {"Best forward": 2 * EPS**0.5, "Best central": (3 * EPS) ** (1 / 3)}
-    steps = [*np.outer(10.0 ** np.arange(-17, 0), [1, 2, 5]).ravel(), 1.0]
     return explore(
         frame,
         {
-            "h": Slider("Step h", steps, 0.5, show=".1g"),
+            "h": Slider("Step h", STEPS, 0.5, show=".1g"),
             "name": Slider("Function", list(functions), first),
         },
         [_error_panel(FLOOR / 3), _CHORD_PANEL],
         alt="The V-shaped error curves of forward and central differences, beside the chords "
         "that they measure, for a step that you choose.",
-        jumps={label: {"h": h, "name": first} for label, h in best.items()},
+        jumps={label: {"h": h, "name": first} for label, h in BEST.items()},
     )
