@@ -28,6 +28,7 @@ sphinx:
     - olsbook.sphinxext
   config:
     language: en
+    latex_domain_indices: false
     autodoc_member_order: bysource
     autodoc_typehints: none
     add_module_names: false

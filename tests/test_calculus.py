@@ -113,6 +113,16 @@ def test_the_hint_names_the_slip(grad, words):
     assert words in check.hint
 
 
+@pytest.mark.parametrize("constant", [1e10, 1e12, 1e14, 1e16, 1e30])
+def test_round_off_never_lets_a_wrong_gradient_pass(constant):
+    assert not ob.check_gradient(lambda t: np.exp(t[0]) + constant, lambda t: 2 * np.exp(t), [1])
+
+
+def test_a_check_that_sees_nothing_says_so():
+    assert "inconclusive" in ob.check_gradient(lambda t: np.sin(t[0]) + 1e16, np.cos, [1]).hint
+    assert ob.check_gradient(lambda t: np.cosh(t[0] - 1), lambda t: np.sinh(t - 1), [1 + 1e-11])
+
+
 def test_a_transposed_matrix_gradient_is_named():
     A = np.array([[1.0, 2], [5, 3]])
     assert "transpose" in ob.check_gradient(lambda B: np.trace(A @ B), lambda B: A, A).hint

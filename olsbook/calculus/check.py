@@ -57,13 +57,21 @@ def _name_slip(claimed: Array, numerical: Array, floor: Array, tolerance: float)
     )
 
 
+def _response(grad: Function, theta: Array, claimed: Array, nudge: Array) -> Array:
+    """How much each entry of grad changes under a nudge, with two patterns of signs."""
+    patterns = (1, (-1.0) ** np.arange(theta.size).reshape(theta.shape))
+    nudged = [as_floats(grad(theta + signs * nudge), "grad(theta)").copy() for signs in patterns]
+    return np.asarray(np.nan_to_num(abs(nudged - claimed), posinf=0).sum(axis=0))
+
+
 def check_gradient(
     f: Function, grad: Function, theta: ArrayLike, tolerance: float = 1e-6
 ) -> GradientCheck:
     """Check that grad(θ) is the gradient of the scalar function f at θ.
 
     Each entry must match central differences to the relative `tolerance`, or else to within
-    round-off. At a minimum every multiple of the gradient is zero, so check somewhere else too.
+    round-off. If round-off in f is too large to judge an entry, the check fails as inconclusive.
+    At a minimum every multiple of the gradient is zero, so check somewhere else too.
 
     >>> ob.check_gradient(lambda t: t @ t, lambda t: 2 * t, [1, -3])
     Gradient check passed.
@@ -85,11 +93,17 @@ def check_gradient(
         return GradientCheck(False, np.inf, "The gradient holds NaN or inf.")
     numerical, doubt = (a.reshape(point.shape) for a in partials(scalar_valued(f), point))
     # grad has round-off too: about as much as it changes when the last digits of θ change.
-    for signs in (1, (-1.0) ** np.arange(point.size).reshape(point.shape)):
-        nudged = as_floats(grad(point * (1 + 1e-14 * signs)), "grad(theta)")
-        doubt = doubt + np.nan_to_num(abs(nudged - claimed), posinf=0)
-    floor = 10 * doubt / tolerance
+    floor = 10 * (doubt + _response(grad, point, claimed, 1e-14 * point)) / tolerance
     error = float(_errors(claimed, numerical, floor).max())
-    if error <= tolerance:
-        return GradientCheck(True, error, "")
-    return GradientCheck(False, error, _name_slip(claimed, numerical, floor, tolerance))
+    if error > tolerance:
+        return GradientCheck(False, error, _name_slip(claimed, numerical, floor, tolerance))
+    # Agreement means nothing if the doubt rivals the size that the entry has here and nearby.
+    nearby = 1e6 * _response(grad, point, claimed, 1e-6 * np.where(point, point, 1))
+    if (blind := (claimed != 0) & (100 * doubt > abs(claimed) + nearby)).any():
+        return GradientCheck(
+            False,
+            error,
+            f"It is inconclusive: round-off in f hides entry {np.argwhere(blind)[0].tolist()}. "
+            "Remove any large constant from f, or check at another point.",
+        )
+    return GradientCheck(True, error, "")
