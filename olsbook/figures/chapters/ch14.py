@@ -35,7 +35,8 @@ def two_readings(misread: Any, right: Any) -> BookFigure:
         theta = ob.fit(table["bill"], table["mass"]).coef
         label = f"slope {number(theta[1], '.0f')} g per mm"
         dots = points(table["bill"], table["mass"], size=4, opacity=0.6)
-        plots.append((panel, [dots, straight_line(theta, panel.x.limits, label=label)]))
+        fit = straight_line(theta, panel.x.limits, dash=table is misread, label=label)
+        plots.append((panel, [dots, fit]))
     return draw(
         "In the misread table the bills take only the values 0 to 9, and the line is almost "
         "level. In the true one they run from 32 to 60, and the line rises steeply.",
