@@ -119,7 +119,7 @@ def test_round_off_never_lets_a_wrong_gradient_pass(constant):
 
 
 def test_a_check_that_sees_nothing_says_so():
-    assert "inconclusive" in ob.check_gradient(lambda t: np.sin(t[0]) + 1e16, np.cos, [1]).hint
+    assert "inconclusive" in ob.check_gradient(lambda t: np.exp(t[0]) + 1e16, np.exp, [1]).hint
     assert ob.check_gradient(lambda t: np.cosh(t[0] - 1), lambda t: np.sinh(t - 1), [1 + 1e-11])
 
 
