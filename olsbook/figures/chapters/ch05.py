@@ -60,18 +60,30 @@ def two_lines(x: Vector, y: Vector, first: Vector, second: Vector) -> BookFigure
     )
 
 
-def _protractor(column: Vector, e: Vector, name: str) -> list[Mark]:
-    """The directions of a column and of the residual, in the plane that holds both."""
-    angle = np.arccos(np.clip(column @ e / np.linalg.norm(column) / np.linalg.norm(e), -1, 1))
-    turn = np.linspace(0, np.pi, 37)
-    return [
-        line(np.cos(turn), np.sin(turn), color="guide", size=1),
-        segments([0, 0], [0, 1], color="guide", dash=True),
-        arrows([0, 0], [1, 0], color="data"),
-        arrows([0, 0], [np.cos(angle), np.sin(angle)], color="residual", label="residual e"),
-        text(name, 0.6, 0, at="below"),
-        text(f"{np.degrees(angle):.0f}°", 1.15 * np.cos(angle), 1.15 * np.sin(angle)),
+def _protractor(X: Matrix, e: Vector) -> list[Mark]:
+    """The residual held upright, with a column at its true angle on either side of it."""
+    cosines = X.T @ e / np.linalg.norm(X, axis=0) / np.linalg.norm(e)
+    marks = [
+        segments([-1.05, 0], [1.05, 0], color="guide", dash=True),
+        arrows([0, 0], [0, 1], color="residual"),
+        text("e", 0, 1, color="residual", at="above"),
     ]
+    columns = [("ones", -1, "ink", 0.25), ("x", 1, "other", 0.35)]
+    for angle, (name, side, color, radius) in zip(np.arccos(cosines), columns, strict=True):
+        turn = np.linspace(0, angle, 13)
+        across, up = side * np.sin(turn), np.cos(turn)
+        marks += [
+            line(radius * across, radius * up, color=color, size=1),
+            arrows([0, 0], [across[-1], up[-1]], color=color),
+            text(
+                f"{name} {np.degrees(angle):.0f}°",
+                side * max(abs(across[-1]), 0.9),
+                up[-1],
+                color=color,
+                at="above" if up[-1] > -1e-9 else "below",
+            ),
+        ]
+    return marks
 
 
 def right_angles(x: Vector, y: Vector) -> Explorer:
@@ -109,25 +121,19 @@ def right_angles(x: Vector, y: Vector) -> Explorer:
                 points(x, y, size=8),
             ],
             [*background, points(*theta, color="fit", size=9)],
-            _protractor(X[:, 0], e, "ones"),
-            _protractor(X[:, 1], e, "x"),
+            _protractor(X, e),
         )
 
-    dials = [
-        Panel(
-            Axis(f"along {name}", -1.35, 1.35, ticks={-1: "−1", 0: "0", 1: "1"}),
-            Axis("across", -0.3, 1.35, ticks={0: "0", 1: "1"}),
-            equal=True,
-        )
-        for name in ("the ones", "x")
-    ]
+    dial = Panel(
+        Axis("across e", -1.7, 1.7, ticks={}), Axis("along e", -1.35, 1.35, ticks={}), equal=True
+    )
     return explore(
         frame,
         {
             "intercept": Slider("Intercept θ₀", np.arange(-10, 21) / 10, 1.5, show=".1f"),
             "slope": Slider("Slope θ₁", np.arange(10, 41) / 10, 1.5, show=".1f"),
         },
-        [data, plane, *dials],
+        [data, plane, dial],
         alt="A line through three points, its place on the contours of the loss, and the angle "
         "between its residual and each column of X. Both angles are 90° only at the minimum.",
         jumps={
