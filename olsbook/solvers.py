@@ -56,7 +56,7 @@ def solve_qr(X: Matrix, y: Vector) -> Vector:
 
 
 def compact_svd(X: Matrix) -> tuple[Matrix, Vector, Matrix]:
-    """X = U diag(s) Vᵀ with U of shape (m, r) and V of shape (n, r), where r is the rank.
+    """X = U diag(s) Vᵀ, with U of shape (m, r) and V of shape (n, r) for rank r.
 
     Singular values that are no larger than the round-off in X count as zero.
     """
@@ -105,7 +105,8 @@ def gram_schmidt(X: Matrix) -> tuple[Matrix, Matrix]:
             R[i, j] = Q[:, i] @ v
             v = v - R[i, j] * Q[:, i]
         R[j, j] = np.linalg.norm(v)
-        if j >= m or R[j, j] <= 10 * m * np.finfo(float).eps * np.linalg.norm(X[:, j]):
-            raise ValueError(f"Column {j} of X is a combination of the columns before it.")
+        round_off = 10 * m * np.finfo(float).eps * np.linalg.norm(X[:, j])
+        if j >= m or R[j, j] <= round_off:
+            raise ValueError(f"Column {j} of X is a combination of earlier columns.")
         Q[:, j] = v / R[j, j]
     return Q, R
