@@ -31,6 +31,7 @@ TRUTH = np.array([1.0, 2.0])
 LINE = Panel(Axis("x", -0.2, 4.2), Axis("y", -2, 12))
 SAMPLES = 500
 INTERVALS = 60
+SHOWN = 8
 
 
 def fan(x: Vector, y: Vector, fits: Matrix) -> BookFigure:
@@ -97,7 +98,7 @@ def ellipse(x: Vector) -> Explorer:
             "mean": Slider("Mean of x", [-2, -1, 0, 1, 2], 2, show="g"),
             "width": Slider("Width of x", [2, 3, 4], 4, show="g"),
         },
-        [data, Panel(Axis("intercept θ₀", -0.1, 2.1), Axis("slope θ₁", 1.45, 2.55))],
+        [data, Panel(Axis("intercept θ₀", -0.5, 2.5), Axis("slope θ₁", 1.35, 2.65))],
         alt="One sample with its line, beside the coefficients of many such lines. They fill a "
         "tilted ellipse around the true coefficients, and a few fall outside it.",
         jumps={"Centred": {"mean": 0}},
@@ -107,11 +108,15 @@ def ellipse(x: Vector) -> Explorer:
 def intervals() -> Explorer:
     """Intervals for the slope from many samples, with the normal or the t multiplier."""
 
-    def frame(m: int, rule: str) -> Frame:
+    @cache
+    def slopes(m: int) -> Matrix:
         x = np.linspace(0, 4, m)
         noise = np.random.default_rng(m).standard_normal((INTERVALS, m))
         fits = [ob.fit(x, TRUTH[0] + TRUTH[1] * x + row) for row in noise]
-        slope, error = np.array([[fit.coef[1], fit.stderr[1]] for fit in fits]).T
+        return np.array([[fit.coef[1], fit.stderr[1]] for fit in fits]).T
+
+    def frame(m: int, rule: str) -> Frame:
+        slope, error = slopes(m)
         multiplier = 1.96 if rule == "1.96" else stats.t.ppf(0.975, m - 2)
         order = np.arange(1, INTERVALS + 1)
         low, high = (np.column_stack([order, slope + s * multiplier * error]) for s in (-1, 1))
@@ -135,7 +140,7 @@ def intervals() -> Explorer:
             "m": Slider("Observations m", [3, 4, 5, 10, 30, 100], 4, show="d"),
             "rule": Slider("Multiplier", ["1.96", "from t"], "1.96"),
         },
-        [Panel(Axis("sample", 0, INTERVALS + 1), Axis("slope", 0, 4))],
+        [Panel(Axis("sample", 0, INTERVALS + 1), Axis("slope", -1, 5))],
         alt="Sixty upright intervals of varying length. Most cross the level line of the true "
         "slope, and those that miss it tend to be short.",
     )
@@ -165,7 +170,7 @@ def bands(x: Vector, y: Vector, model: ob.Fit) -> BookFigure:
 def leverage(x: Vector, y: Vector) -> Explorer:
     """One more observation, placed at a chosen distance from the line of the others."""
     others = ob.fit(x, y)
-    data = Panel(Axis("x", -0.5, 12.5), Axis("y", -3, 33))
+    data = Panel(Axis("x", -0.5, 12.5), Axis("y", -6, 34))
 
     def frame(place: float, miss: float) -> Frame:
         xs, ys = np.append(x, place), np.append(y, others.predict(place) + miss)
@@ -176,9 +181,9 @@ def leverage(x: Vector, y: Vector) -> Explorer:
             f"{number(e, '.2f')}. The slope goes from {others.coef[1]:.2f} to {model.coef[1]:.2f}.",
             [
                 straight_line(
-                    others.coef, data.x.limits, color="guide", dash=True, label="without"
+                    others.coef, data.x.limits, color="guide", dash=True, label="other 12"
                 ),
-                straight_line(model.coef, data.x.limits, label="with"),
+                straight_line(model.coef, data.x.limits, label="all 13"),
                 segments([place, ys[-1]], [place, model.fitted[-1]], size=2.5, label="residual"),
                 points(x, y, size=5),
                 points(place, ys[-1], color="fit", size=10, shape="ring", label="your point"),
@@ -206,8 +211,9 @@ def leverage(x: Vector, y: Vector) -> Explorer:
 def faults(x: Vector, noises: Mapping[str, Matrix]) -> Explorer:
     """Residuals and their normal quantiles when each assumption fails in turn."""
     normal = stats.norm.ppf((np.arange(len(x)) + 0.5) / len(x))
-    spread = Panel(Axis("fitted value", -0.5, 10.5), Axis("residual", -6, 6))
-    quantiles = Panel(Axis("normal quantile", -3, 3), Axis("std. residual", -6, 6))
+    reach = 1.15 * max(abs(noise[:SHOWN]).max() for noise in noises.values())
+    spread = Panel(Axis("fitted value", -1, 11.5), Axis("residual", -reach, reach))
+    quantiles = Panel(Axis("normal quantile", -3, 3), Axis("std. residual", -7, 7))
 
     def frame(fault: str, sample: int) -> Frame:
         model = ob.fit(x, TRUTH[0] + TRUTH[1] * x + noises[fault][sample - 1])
@@ -229,7 +235,7 @@ def faults(x: Vector, noises: Mapping[str, Matrix]) -> Explorer:
         frame,
         {
             "fault": Slider("Fault", list(noises), "funnel"),
-            "sample": Slider("Sample", range(1, 11), 1, show="d", play=True),
+            "sample": Slider("Sample", range(1, SHOWN + 1), 1, show="d", play=True),
         },
         [spread, quantiles],
         alt="Residuals against fitted values, and sorted residuals against normal quantiles, for "
