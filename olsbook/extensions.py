@@ -30,23 +30,32 @@ def solve_ridge(X: ArrayLike, y: ArrayLike, penalty: float) -> Vector:
     """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖² for X of any shape (m, n) and α = `penalty`.
 
     The intercept is not penalised: P is the identity matrix, but with a zero for
-    a column of ones. If X has no such column, every coefficient is penalised.
+    the first column of ones. If X has none, every coefficient is penalised.
 
     >>> ob.solve_ridge([[1, 0], [1, 1], [1, 2]], [1, 2, 6], penalty=3)
     array([2., 1.])
     """
     X, y, alpha = _ridge_problem(X, y, penalty)
-    P = np.diag(np.any(X != 1, axis=0))
+    P = np.eye(X.shape[1])
+    intercept = np.flatnonzero(np.all(X == 1, axis=0))[:1]
+    P[intercept] = 0
     X_tall = np.vstack([X, np.sqrt(alpha) * P])
     y_tall = np.concatenate([y, np.zeros(len(P))])
     return fit(X_tall, y_tall, intercept=False).coef.copy()
 
 
-def gauss_newton(f: Model, jacobian: Model, y: ArrayLike, start: ArrayLike, steps: int) -> Matrix:
+def gauss_newton(
+    f: Model,
+    jacobian: Model,
+    y: ArrayLike,
+    start: ArrayLike,
+    steps: int,
+) -> Matrix:
     """Reduce ½‖f(θ) − y‖² from `start`. Return every θ, of shape (steps + 1, n).
 
     f(θ) has shape (m,), and jacobian(θ) has shape (m, n). The loss never rises, but
-    the last θ may be unfinished, or a minimum that is only local.
+    the last θ may be unfinished, or a minimum that is only local. With a wrong
+    Jacobian it need not be a minimum at all, so test yours with `check_gradient`.
 
     >>> path = ob.gauss_newton(lambda t: t**2, lambda t: 2 * t, [9], start=[2], steps=2)
     >>> path.ravel().round(2)

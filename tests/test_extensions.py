@@ -72,6 +72,13 @@ def test_ridge_leaves_the_intercept_free_wherever_it_stands(seed, m, n, alpha):
     assert_allclose(ob.solve_ridge(A[:, ::-1], b + 100, alpha), expected[::-1], atol=1e-8)
 
 
+@pytest.mark.filterwarnings("error")
+def test_ridge_has_one_minimiser_when_a_feature_is_all_ones():
+    intercept, slope = ob.solve_ridge(X, y, 2)
+    theta = ob.solve_ridge(ob.design_matrix(np.column_stack([np.ones(5), x])), y, 2)
+    assert_allclose(theta, [intercept, 0, slope], atol=1e-12)
+
+
 def test_ridge_runs_from_the_pseudoinverse_to_the_mean():
     twins = np.column_stack([x, x])
     assert_allclose(ob.solve_ridge(twins, y, 1e-12), ob.solve_svd(twins, y))

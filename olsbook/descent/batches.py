@@ -11,7 +11,7 @@ from olsbook.inputs import Matrix, Vector
 def batch_gradient(
     X: Matrix, y: Vector, theta: Vector, batch_size: int, rng: np.random.Generator
 ) -> Vector:
-    """An unbiased estimate of Xᵀ(Xθ − y) from `batch_size` different rows, drawn at random."""
+    """An unbiased estimate of Xᵀ(Xθ − y) from `batch_size` different random rows."""
     rows = rng.choice(len(X), size=batch_size, replace=False)
     X_batch, y_batch = X[rows], y[rows]
     return len(X) / batch_size * (X_batch.T @ (X_batch @ theta - y_batch))

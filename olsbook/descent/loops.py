@@ -27,7 +27,7 @@ def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tup
 
 @checked
 def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
-    """Descend from θ = 0 with exact line search. Return every θ, of shape (steps + 1, n).
+    """Descend from θ = 0 by line search. Return every θ, of shape (steps + 1, n).
 
     >>> ob.line_search_descent([[2]], [6], steps=1)
     array([[0.],
@@ -45,7 +45,7 @@ def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
 def momentum_step(
     theta: Vector, previous: Vector, g: Vector, learning_rate: float, momentum: float
 ) -> Vector:
-    """The heavy-ball update from θ, the θ before it and the gradient g, each of shape (n,).
+    """The next θ from this one, the last and the gradient g, each of shape (n,).
 
     >>> ob.momentum_step(np.array([1.0]), np.array([0.0]), np.array([-2.0]), 0.25, 0.5)
     array([2.])
