@@ -34,6 +34,10 @@ LOOKS: dict[str, dict[str, Any]] = {
 }
 
 
+def _power_of_ten(power: int) -> str:
+    return number(10.0**power, ".0e") if power else "1"
+
+
 def _digits_axis(top: float = 17) -> Axis:
     return Axis("correct digits", -0.5, top, ticks={d: str(d) for d in range(0, 17, 4)})
 
@@ -133,12 +137,10 @@ def losing_digits(results: Mapping[float, Matrix], names: Sequence[str]) -> Expl
         )
 
     controls = {
-        "power": Slider(
-            "Condition number κ(X)", powers.tolist(), 6, show=lambda p: number(10.0**p, ".0e")
-        ),
-        "residual": Slider("Residual ‖e‖ ÷ ‖Xθ‖", list(results), 0, show="g"),
+        "power": Slider("Condition number", powers.tolist(), 6, show=_power_of_ten),
+        "residual": Slider("Residual ÷ fit", list(results), 0, show="g"),
     }
-    ticks = {10.0**p: number(10.0**p, ".0e") if p else "1" for p in range(0, 17, 4)}
+    ticks = {10.0**p: _power_of_ten(p) for p in range(0, 17, 4)}
     return explore(
         frame,
         controls,
