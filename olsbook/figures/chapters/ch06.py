@@ -81,11 +81,15 @@ def stepping(x: Vector, y: Vector, rate: float, steps: int) -> Explorer:
             *problem.marks(run, floor, step),
         )
 
+    # A close view of the contours, since the crawl along the floor is short.
+    a, b = problem.best
+    across, up = Axis("intercept θ₀", a - 2.1, a + 1.7), Axis("slope θ₁", -0.1, b + 0.4)
+    close = Panel(across, up, equal=True, lead=True)
     positions = [*range(0, 100, 4), *range(100, 250, 10), *range(250, steps + 1, 50)]
     return explore(
         frame,
         {"step": Slider("Step", positions, 250, show="d", play=True)},
-        problem.panels(steps),
+        [close, *problem.panels(steps)[1:]],
         alt="A descent drops quickly into a long valley and then creeps along its floor.",
         jumps={"Last step": {"step": steps}},
     )
@@ -133,7 +137,7 @@ def directions(x: Vector, y: Vector, steps: int = 30) -> Explorer:
             sizes.append(points(rate, abs(factor), color=color, size=9))
         worst = round(abs(factors).max(), 9)
         outcome = (
-            f"The slower one needs {np.ceil(np.log(0.1) / np.log(worst)):.0f} steps for each digit."
+            f"Each digit takes about {np.log(0.1) / np.log(worst):,.0f} steps."
             if worst < 1
             else "The steep error never shrinks."
         )
@@ -152,7 +156,7 @@ def directions(x: Vector, y: Vector, steps: int = 30) -> Explorer:
         {"rate": Slider("Learning rate μ", rates, 0.85 * limit, show=".4g", marks=marks)},
         [
             Panel(Axis("step", 0, steps), Axis("error ÷ starting error", -1.5, 1.5)),
-            Panel(Axis("learning rate μ", 0, span[-1]), Axis("|1 − μλ|", 0, 1.25)),
+            Panel(Axis("learning rate μ", 0, span[-1]), Axis("|1 − μλ|", -0.05, 1.25)),
         ],
         alt="The error along each eigenvector at each step, beside the size of the factor that "
         "multiplies it for every learning rate.",
