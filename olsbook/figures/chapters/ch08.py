@@ -138,7 +138,7 @@ def tilt(x: Matrix, y: Vector) -> Explorer:
 
 
 def fitted_plane(x: Matrix, y: Vector, theta: Vector) -> BookFigure:
-    """The fitted plane with its residuals, from above and along one of its level lines."""
+    """The fitted plane with its residuals, from the front and along one of its level lines."""
     marks = [
         *plane(theta, X1.limits, X2.limits, label="fitted plane"),
         residuals(x, y, ob.design_matrix(x) @ theta, label="residual"),
@@ -148,7 +148,7 @@ def fitted_plane(x: Matrix, y: Vector, theta: Vector) -> BookFigure:
     return draw(
         "The fitted plane passes through the cloud. Seen edge-on, it is a line with short "
         "vertical residuals on either side.",
-        (Panel(X1, X2, Y, view=VIEW, title="from above"), marks),
+        (Panel(X1, X2, Y, view=VIEW, title="from the front"), marks),
         (Panel(X1, X2, Y, view=(level, 0), title="edge-on"), marks),
     )
 

@@ -151,7 +151,7 @@ def angle(x: Vector, noise: Vector) -> Explorer:
     """R² as the squared cosine of an angle, for a line of any slope plus noise of any size."""
     X, origin = ob.design_matrix(x), np.zeros(2)
     data = Panel(Axis("x", -0.2, 4.2), Axis("y", -6, 17))
-    triangle = Panel(Axis("explained", -0.08, 1.12), Axis("left over", -0.08, 1.12), equal=True)
+    triangle = Panel(Axis("explained", -0.08, 1.12), Axis("residual", -0.08, 1.12), equal=True)
     turn = np.linspace(0, np.pi / 2, 46)
     arc = line(np.cos(turn), np.sin(turn), color="guide", size=1)
 
