@@ -96,6 +96,7 @@ ALSO_GOOD = {
     "from Windows": (csv(lineterminator="\r\n").encode("utf-8-sig"), {}),
     "cp1252": (changed("year", "année").encode("cp1252"), {"encoding": "cp1252"}),
     "aligned": (BIRDS.astype(object).fillna("NA").to_string(index=False), {"sep": r"\s+"}),
+    "two kinds of accent": (changed("Adelie", "Ade\u0301lie").replace("Adelie", "Adélie"), {}),
     "comments": ("# Penguins\n" + csv(), {"comment": "#"}),
     "blank first line": ("\n" + csv(), {}),
     "notes on two lines": (csv(BIRDS.assign(note='5", or\nso')), {}),
@@ -141,7 +142,9 @@ MISREAD = {name: (text, {}, cause) for name, (text, _, cause) in NEEDS_OPTIONS.i
     "few rows": (csv(BIRDS[:3]), {}, "3 complete rows are too few"),
     "no rows": (csv(BIRDS[:0]), {}, "no rows under it"),
     "empty column": (csv(BIRDS.assign(bill=np.nan)), {}, "Every entry of 'bill' is missing"),
-    "capitals": (changed("female", "Male"), {}, "Row 2 of 'sex' is 'Male'.*capitals"),
+    "capitals": (changed("female", "Male"), {}, "Row 2 of 'sex' is 'Male'. Is that 'male'"),
+    "full stop": (changed("female", "male."), {}, "'male.'. Is that 'male'"),
+    "wide letters": (changed("female", "ｍａｌｅ"), {}, "Is that 'male'"),
 }
 
 
