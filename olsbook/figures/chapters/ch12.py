@@ -211,12 +211,12 @@ def leverage(x: Vector, y: Vector) -> Explorer:
 def faults(x: Vector, noises: Mapping[str, Matrix]) -> Explorer:
     """Residuals and their normal quantiles when each assumption fails in turn."""
     normal = stats.norm.ppf((np.arange(len(x)) + 0.5) / len(x))
-    reach = 1.15 * max(abs(noise[:SHOWN]).max() for noise in noises.values())
-    spread = Panel(Axis("fitted value", -1, 11.5), Axis("residual", -reach, reach))
+    in_view = {name: noise[abs(noise).max(axis=1) < 6.5][:SHOWN] for name, noise in noises.items()}
+    spread = Panel(Axis("fitted value", -1, 11.5), Axis("residual", -7, 7))
     quantiles = Panel(Axis("normal quantile", -3, 3), Axis("std. residual", -7, 7))
 
     def frame(fault: str, sample: int) -> Frame:
-        model = ob.fit(x, TRUTH[0] + TRUTH[1] * x + noises[fault][sample - 1])
+        model = ob.fit(x, TRUTH[0] + TRUTH[1] * x + in_view[fault][sample - 1])
         standardised = model.residuals / model.sigma / np.sqrt(1 - model.leverage(x))
         return Frame(
             f"The table would report a slope of {model.coef[1]:.2f} with a standard error of "
