@@ -148,6 +148,23 @@ def test_batches_can_diverge_below_the_full_batch_limit():
     assert "batches" in repr(short)
 
 
+def test_noise_that_swaps_two_directions_is_still_seen():
+    A = ob.design_matrix([-2, 2] * 5)
+    short, long = (
+        ob.gradient_descent(A, np.arange(10), 0.0152, steps, momentum=0.9, batch_size=1)
+        for steps in (3, 1000)
+    )
+    assert long.losses[-1] > 1e6 * long.losses[0]
+    assert short.status == long.status == "diverged"
+
+
+def test_a_stable_run_may_climb_a_long_way_first():
+    A = ob.design_matrix(1e7 * x)
+    run = ob.gradient_descent(A, y, steps=600_000, momentum=ob.best_momentum(A))
+    assert run.losses.max() > 1e12 * run.losses[0]
+    assert run.status == "unfinished"
+
+
 @given(st.integers(0, 1000), st.floats(0.02, 0.98), st.sampled_from([0.0, 0.3, 0.8]))
 def test_noise_gain_agrees_with_every_possible_batch(seed, fraction, beta):
     A = np.random.default_rng(seed).normal(0.5, 1, (5, 2))

@@ -43,11 +43,13 @@ def noise_gain(
         P, estimate = np.eye(len(a)), 0.0
         for iteration in range(100):  # power iteration
             spread = np.einsum("ij,ij->i", U @ P, U)
-            P = response * (m * (U.T * spread) @ U - P)
-            previous, estimate = estimate, float(np.linalg.eigvalsh(P)[-1])
+            shift = estimate / 2  # or noise that swaps two directions would make P alternate
+            P = response * (m * (U.T * spread) @ U - P) + shift * P
+            top = float(np.linalg.eigvalsh(P)[-1])
+            previous, estimate = estimate, top - shift
             if (iteration == 0 and estimate < 0.1) or abs(estimate - previous) < 1e-6 * estimate:
                 break
-            P /= estimate
+            P /= top
         return estimate
 
     return gain

@@ -86,14 +86,19 @@ def _walk(
 
 
 def _record(
-    advance: Callable[[Matrix, int], None], A: Matrix, b: Vector, start: Vector, steps: int
+    advance: Callable[[Matrix, int], None],
+    A: Matrix,
+    b: Vector,
+    start: Vector,
+    steps: int,
+    growth: float,
 ) -> tuple[Matrix, Vector]:
-    """The path and its losses, cut short where the loss blows up."""
+    """The path and its losses, cut short where the loss has grown by the factor `growth`."""
     path, losses = np.empty((steps + 1, len(start))), np.empty(steps + 1)
     path[0], losses[0] = start, np.sum((A @ start - b) ** 2) / 2
     if not np.isfinite(losses[0]):
         raise ValueError("The loss at the start overflows float64. Rescale y.")
-    ceiling = min(BLOW_UP * max(losses[0], b @ b / 2), np.finfo(float).max)
+    ceiling = min(growth * max(losses[0], b @ b / 2), np.finfo(float).max)
     for k in range(1, steps + 1, STRIDE):
         stride = slice(k, k + STRIDE)
         advance(path[: stride.stop], k)
@@ -168,7 +173,8 @@ def gradient_descent(
             diverges = gain(rate) > 1
             rng = np.random.default_rng(seed)
             advance = partial(_walk, lambda t: batch_gradient(X, y, t, batch, rng), momentum, rate)
-        path, losses = _record(advance, A, b, theta, steps)
+        # A stable run with momentum near 1 can climb past BLOW_UP before it falls.
+        path, losses = _record(advance, A, b, theta, steps, BLOW_UP if diverges else 1e300)
 
         # With dependent columns there are many minimisers: measure to one beside the last θ.
         gap = minimiser - path[-1] if rank == n else solve_scaled(A, b - A @ path[-1], m)[0]
