@@ -28,7 +28,6 @@ sphinx:
     - olsbook.sphinxext
   config:
     language: en
-    latex_domain_indices: false
     autodoc_member_order: bysource
     autodoc_typehints: none
     add_module_names: false
@@ -39,8 +38,19 @@ sphinx:
     myst_heading_anchors: 3
     nb_execution_show_tb: true
     nb_ipywidgets_js: {}
-    nb_merge_streams: true
     nb_code_prompt_show: Show the check
     nb_code_prompt_hide: Hide the check
+    latex_domain_indices: false
+    latex_use_xindy: false
+    latex_elements:
+      papersize: a4paper
+      extraclassoptions: openany,oneside
+      fncychap: ""
+      makeindex: ""
+      printindex: ""
+      fvset: \fvset{fontsize=\footnotesize}
+      preamble: |
+        \setmonofont{DejaVu Sans Mono}[Scale=0.92]
+        \addto\captionsenglish{\renewcommand{\contentsname}{Contents}}
     html_theme_options:
       navbar_persistent: []

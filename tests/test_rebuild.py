@@ -8,7 +8,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from tools.refresh import tidy
 
-LOSS = "import olsbook as ob  # {}\nprint('loss', ob.loss([1], [2], [{}]))"
+LOSS = "import olsbook as ob  # {}\nprint('loss', end=' ', flush=True)\n"
+LOSS += "print(ob.loss([1], [2], [{}]))"
 
 
 def test_edits_reach_the_next_build(installed, tmp_path):

@@ -249,6 +249,8 @@ def test_the_pdf_holds_every_still_and_solution(site, monkeypatch, installed):
     assert pictures.count(" image ") == sum(len(page.select("article img")) for page in pages)
     solutions = sum(len(page.select("div.solution")) for page in pages)
     assert len(re.findall(r"^\W*Solution", words, re.M)) >= solutions >= 70
+    assert re.search(r"Chapter 1\s+Fitting a line", words)
+    assert "??" not in words
     assert "Missing character" not in pdf.with_suffix(".log").read_text(errors="replace")
 
 

@@ -7,11 +7,11 @@ from olsbook.extras import needs
 with needs("site"):
     from sphinx.application import Sphinx
 
-    from olsbook.sphinxext import execution, identity_sheet, outputs, pages
+    from olsbook.sphinxext import execution, identity_sheet, outputs, pages, pdf
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect each part to the build."""
-    for part in (execution, identity_sheet, outputs, pages):
+    for part in (execution, identity_sheet, outputs, pages, pdf):
         part.connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -3,13 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.docutils import SphinxDirective
 
 from olsbook.identities import GROUPS, Identity, table
@@ -82,21 +79,6 @@ class IdentitySheet(SphinxDirective):
         return self.parse_text_to_nodes("\n".join(lines))
 
 
-class LinkExercisesInPdf(SphinxPostTransform):
-    """sphinx-exercise needs a `refid`, and prints "Exercise ??" for a link from another page."""
-
-    default_priority = 21  # after Sphinx resolves references, and before sphinx-exercise does
-    formats = ("latex",)
-
-    def run(self, **_: Any) -> None:
-        """Give each link to an exercise its label."""
-        exercises = getattr(self.env, "sphinx_exercise_registry", {})
-        for link in self.document.findall(addnodes.number_reference):
-            label = link.get("refuri", "").partition("#")[2]
-            if label in exercises:
-                link["refid"] = label
-
-
 def _add_style(app: Sphinx, config: Config) -> None:
     config.html_static_path = [*config.html_static_path, str(STYLE)]
     app.add_css_file(STYLE.name, priority=900)
@@ -105,5 +87,4 @@ def _add_style(app: Sphinx, config: Config) -> None:
 def connect(app: Sphinx) -> None:
     """Add this part to the build."""
     app.add_directive("identity-sheet", IdentitySheet)
-    app.add_post_transform(LinkExercisesInPdf)
     app.connect("config-inited", _add_style)
