@@ -53,8 +53,10 @@ def factor_gram(table: Table, gram: Matrix, shift: Vector) -> Factor | None:
     except np.linalg.LinAlgError:
         return None
     F, units = invert_triangle(R), Units(shift, np.zeros(n + 1, dtype=int))
-    factor = Factor(units, R, F, np.arange(n), np.array([n]), column_noise(R, units, table))
-    return factor if factor.condition < MOST_CONDITION and clear_of_noise(F, factor.noise) else None
+    noise = column_noise(R, units, table)
+    factor = Factor(units, R, F, np.arange(n), np.array([n]), noise)
+    trusted = factor.condition < MOST_CONDITION and clear_of_noise(F, noise)
+    return factor if trusted else None
 
 
 def drop_shifts(factor: Factor, theta: Vector, drop: Vector) -> tuple[Factor, Vector]:

@@ -17,10 +17,10 @@ MOST_PASSES = 30
 
 
 def exact_units(low: Vector, high: Vector, intercept: bool) -> Units:
-    """Units that bring each column into [−1, 1] and round nothing, from its least and greatest.
+    """Units that bring each column from [low, high] into [−1, 1] and round nothing.
 
-    The difference of two numbers within a factor of two of each other is exact, and only such
-    columns need a shift. Dividing by a power of two is exact too.
+    The difference of two numbers within a factor of two of each other is exact, and
+    only such columns need a shift. Dividing by a power of two is exact too.
     """
     far_from_zero = (high / 2 <= low) | (high <= low / 2)
     shift = np.where(far_from_zero & intercept, low, 0.0)
@@ -98,8 +98,13 @@ def harmless_error(factor: Factor, theta: Matrix, residuals: Vector) -> Vector:
     return np.asarray(np.maximum(EPS * smallest, factor.resolution(theta) / 64))
 
 
-def refine(table: Table, factor: Factor, start: Matrix, passes: int) -> tuple[Doubled, Vector]:
-    """Repeat θ ← θ + (XᵀX)⁻¹Xᵀr. Each pass multiplies the error by about κ times epsilon."""
+def refine(
+    table: Table,
+    factor: Factor,
+    start: Matrix,
+    passes: int,
+) -> tuple[Doubled, Vector]:
+    """Repeat θ ← θ + (XᵀX)⁻¹Xᵀr. A pass multiplies the error by about κ·epsilon."""
     theta, previous = (start, np.zeros(start.shape)), np.full(len(start), np.inf)
     for _ in range(passes):
         residuals, correlation = doubled_residuals(table, factor, theta)
