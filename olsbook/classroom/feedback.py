@@ -50,6 +50,14 @@ _templates.filters.update(
 )
 
 
+def _headed(solution: str) -> str:
+    """A model answer with headings in place of nbgrader's delimiters."""
+    for region, heading in [("SOLUTION", "Model answer"), ("MARK SCHEME", "Mark scheme")]:
+        solution = re.sub(f".*BEGIN {region}.*", f"### {heading}", solution)
+        solution = re.sub(f".*END {region}.*", "", solution)
+    return solution
+
+
 def _delimit(tex: str, display: bool) -> str:
     return rf"\[{escape(tex)}\]" if display else rf"\({escape(tex)}\)"
 
@@ -98,6 +106,7 @@ def write_marking(path: Path, gradebook: Gradebook) -> None:
         gradebook=gradebook,
         assignment=assignment,
         prompts={q.id: _prompt(assignment.source, q) for q in assignment.written},
+        headed=_headed,
     )
     _templates.get_template("page.html").stream(
         title=f"{assignment.name}: written answers", body=map(Markup, body), mathjax=_mathjax()

@@ -112,5 +112,5 @@ def _summarise(out: Path, gradebook: Gradebook) -> None:
     print(f"Wrote {out / 'grades.csv'} and {out / 'feedback'}: {counts}.")
     if shared := sum(bool(student.entries.row["duplicate_id"]) for student in gradebook):
         print(f"{shared} students share a student ID: see the column duplicate_id.")
-    if unmarked := sum(student.written_score is None for student in gradebook):
+    if unmarked := sum(s.record.was_read and s.written_score is None for s in gradebook):
         print(f"Written answers to mark: {unmarked}. They are in {out / 'marking.html'}.")

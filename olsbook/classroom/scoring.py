@@ -45,6 +45,11 @@ class Record:
     answers: dict[str, str] = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def was_read(self) -> bool:
+        """False if there was no notebook to grade, and so no answer to mark."""
+        return self.status == Status.OK or bool(self.scores)
+
 
 class Scorer:
     """Scores submissions, from any number of threads, once the instructor's version has passed."""
@@ -131,8 +136,17 @@ class Scorer:
         return run_steps(self.sandbox, steps, self.stop, hurried)
 
     def _scores(self, cells: list[Cell], results: list[Result]) -> dict[str, float | None]:
-        by_index = {cell.index: result for cell, result in zip(cells, results, strict=True)}
-        return {q.id: self._points(q, by_index[q.index]) for q in self.assignment.automatic}
+        """A check that fails because its answer cell did not finish has measured nothing."""
+        scores: dict[str, float | None] = {}
+        cut_short = False
+        for cell, result in zip(cells, results, strict=True):
+            if cell.index is not None and (question := self._checks.get(cell.index)):
+                points = self._points(question, result)
+                scores[question.id] = None if cut_short and not points else points
+                cut_short = False
+            elif result.status is not Status.OK and self._grade_id(cell):
+                cut_short = True
+        return scores
 
     def _points(self, question: Question, result: Result) -> float | None:
         """nbgrader's rule, applied to the outputs that the cell would have had."""
@@ -174,8 +188,11 @@ class Scorer:
                 continue
             question = self._checks[cell.index]
             if record.scores[question.id] != question.points:
-                hint = self._hint(question, result, record.scores[question.id])
-                record.hints[question.id] = [*errors[-3:], hint]
+                score = record.scores[question.id]
+                record.hints[question.id] = errors[-3:]
+                # After an answer that did not finish, the check's own complaint would mislead.
+                if not (score is None and errors and result.error):
+                    record.hints[question.id].append(self._hint(question, result, score))
                 record.code[question.id] = _shorten("\n\n".join(code))
             errors, code = [], []
 
@@ -190,7 +207,10 @@ class Scorer:
             return "The visible checks pass, but your code did not finish a hidden one."
         if self._points(question, visible) != question.points:
             return "The visible checks give partial credit."
-        return "The visible checks pass, but a hidden one does not. Try your answer on other input."
+        return (
+            "The visible checks pass, but a hidden one does not. Try a function on input of other "
+            "sizes. For a number, check your formula, and keep more digits."
+        )
 
 
 def _shorten(text: str) -> str:

@@ -174,7 +174,7 @@ EXPECTED = [
     ("time-out", ("3", "", "3"), "loop stubborn"),
     ("time-out", FULL, "loop-after-answer"),
     ("kernel died", ("3", "", "3"), "crash"),
-    ("kernel died", ("", "0", "0"), "only-crash"),
+    ("kernel died", ("", "", "0"), "only-crash"),
     ("out of memory", ("3", "", "3"), "greedy"),
     ("unreadable file", NONE, "damaged not-a-notebook printed"),
     ("file too large", NONE, "endless"),
@@ -221,6 +221,8 @@ def test_written_answers_are_found(course):
     marking = (course.out / "marking.html").read_text(encoding="utf-8")
     assert "scheme_marker" in marking
     assert "An answer in a new cell." in marking
+    assert "<h3>Mark scheme</h3>" in marking
+    assert "<h3>damaged</h3>" not in marking
 
 
 @pytest.mark.parametrize(
@@ -238,6 +240,13 @@ def test_written_answers_are_found(course):
 )
 def test_feedback_explains(course, student, words):
     assert words in course.page(student)
+
+
+def test_a_crash_is_not_blamed_on_a_missing_name(course):
+    page = course.page("only-crash")
+    assert "The cell double crashed Python." in page
+    assert "&#x27;double&#x27; is not defined" not in page
+    assert "&#x27;square&#x27; is not defined" in page
 
 
 def test_feedback_holds_nothing_private(course):
