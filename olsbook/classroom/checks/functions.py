@@ -63,7 +63,8 @@ class Function:
         if not isinstance(gives, tuple):
             parts = [(f"The result of `{self._name}`", result, gives)]
         else:
-            is_sequence = isinstance(result, tuple | list) or getattr(result, "ndim", 0) == 1
+            is_vector = getattr(result, "ndim", 0) == 1 and not any(map(np.ndim, gives))
+            is_sequence = isinstance(result, tuple | list) or is_vector
             require(
                 is_sequence and len(result) == len(gives),
                 f"`{self._name}` should return {len(gives)} results, separated by commas.",

@@ -27,6 +27,20 @@ REPAIRS: list[tuple[Repair, str]] = [
 STAR_FOR_AT = "`*` multiplies entry by entry; the matrix product is `@`."
 INTERCEPT = "Have you forgotten the intercept, which has a column of ones and a coefficient?"
 
+# Words in one of Python's error messages, and the slip that usually lies behind them.
+CAUSES = {
+    "could not be broadcast": (
+        "The shapes do not fit. Print each one, and look for a misplaced transpose."
+    ),
+    "Singular matrix": "That matrix has no inverse. Is the transpose on the wrong factor?",
+    "must be square": "That call needs a square matrix. Is a product with the transpose missing?",
+    "bitwise_xor": "In Python a power is `**`, not `^`.",
+    "'function'": "A function is used as if it were an array. Call it first.",
+    "inhomogeneous": "The pieces differ in shape. A constant column needs an entry for each row.",
+    "same number of dimensions": "`np.column_stack` can join a vector to a matrix.",
+    "truth value of an array": "`not`, `and` and `if` take one value. For arrays use `~` and `&`.",
+}
+
 
 def value_slip(answer: Array, is_right: Callable[[Array], object], rows: int = 1) -> str | None:
     """Words for the slip whose repair makes `answer` right. The data have `rows` observations."""
@@ -91,8 +105,4 @@ def _cause(message: str, line: str) -> str | None:
         return "The shapes in a product do not fit. Is a transpose missing, or the order wrong?"
     if "could not be broadcast" in message and re.search(r"(?<!\*)\*(?!\*)", line):
         return f"The shapes do not fit. Is there a `*` for an `@`? {STAR_FOR_AT}"
-    if "could not be broadcast" in message:
-        return "The shapes do not fit. Print each one, and look for a misplaced transpose."
-    if "Singular matrix" in message or "must be square" in message:
-        return "That matrix has no inverse. Is the transpose on the wrong factor, or missing?"
-    return None
+    return next((cause for words, cause in CAUSES.items() if words in message), None)
