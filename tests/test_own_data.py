@@ -54,12 +54,12 @@ def opening():
 def run(opening, tmp_path):
     """Run the chapter on a file with these contents, to its end or only as far as the fit."""
 
-    def run(contents, options=None, target="mass", features=FEATURES, to_the_end=False):
+    def run(contents, options=None, target="mass", features=FEATURES, to_the_end=False, **row):
         path = tmp_path / "my data.csv"
         path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
-        cell = f"{str(path)!r}, {options or {}!r}, {target!r}, {features!r}"
+        cell = f"{str(path)!r}, {options or {}!r}, {target!r}, {features!r}, {row!r}"
         rest = CELLS[READERS_CELL + 1 : None if to_the_end else FIT_CELL + 1]
-        return execute([f"path, options, target, features = {cell}", *rest], dict(opening))
+        return execute([f"path, options, target, features, new_row = {cell}", *rest], dict(opening))
 
     return run
 
@@ -135,6 +135,7 @@ MISREAD = {name: (text, {}, cause) for name, (text, _, cause) in NEEDS_OPTIONS.i
     "commas both ways": (csv(grouped(","), decimal=","), {"decimal": ","}, "'3,750'.*thousands"),
     "one mark for both": (csv(), {"thousands": "."}, "must be different"),
     "typing error": (changed("39.5", "39.S"), {}, "Row 2 of 'bill' is '39.S'"),
+    "currency": (changed("3750", "$3750"), {}, "Row 1 of 'mass'.*no unit, currency"),
     "infinity": (changed("39.5", "inf"), {}, "Row 2 of 'bill' is 'inf'"),
     "row of units": (changed("year\n", "year\n,mm,,g,\n"), {}, "Row 1 of 'mass' is 'g'"),
     "header twice": (csv() + csv(), {}, "Row 345 of 'mass' is 'mass'"),
@@ -191,6 +192,21 @@ def test_a_new_row_with_an_unknown_level_is_refused(run):
     row = pd.DataFrame({"bill": [40.0], "species": ["Emperor"], "sex": ["male"]})
     with pytest.raises(ValueError, match="'Emperor'.*never saw"):
         names["encode"](row, FEATURES, names["clean"])
+
+
+def test_the_readers_new_row_is_predicted_with_typical_values_for_the_rest(run):
+    table = BIRDS.dropna().assign(day=lambda t: t["year"].astype(str) + "-03-02")
+    features = {"bill": "number", "species": "category", "day": "%Y-%d-%m"}
+    names = run(csv(table), {}, "mass", features, True, species="Gentoo", day="2008-02-03")
+    table["days"] = table["year"].map({2007: 0, 2008: 365, 2009: 731})
+    expected = smf.ols("mass ~ bill + species + days", table.astype({"mass": float})).fit()
+    row = pd.DataFrame({"bill": [table["bill"].median()], "species": ["Gentoo"], "days": [365]})
+    assert np.allclose(names["model"].predict(names["new_x"]), expected.predict(row))
+
+
+def test_a_new_row_with_an_unknown_feature_is_refused(run):
+    with pytest.raises(ValueError, match="new_row has .'bil'."):
+        run(csv(), to_the_end=True, bil=40)
 
 
 LONGLEY, CO2 = ob.datasets.longley(), ob.datasets.co2().rename_axis("week").reset_index()

@@ -52,14 +52,13 @@ def trap(flipper: Vector, species: Any, mass: Vector, shortest: Vector) -> Explo
     ticks = dict(zip([0.0, 1.0, 2.0], names, strict=True))
     steps = Panel(Axis("species", -0.6, 2.6, ticks=ticks), Axis("mass at 200 mm (g)", 2900, 4700))
     looks = [("data", "dot"), ("path", "cross"), ("other", "ring")]
-    birds, levels = [], []
+    birds, fits, levels = [], [], []
     for j, (name, (color, shape)) in enumerate(zip(names, looks, strict=True)):
         mine = np.asarray(species == name)
         ends = np.array(padded(flipper[mine]))
-        birds += [
-            points(flipper[mine], mass[mine], color=color, shape=shape, size=4, label=name),
-            line(ends, heights[j] + slope * ends, color=color),
-        ]
+        look: dict[str, Any] = {"color": color, "shape": shape, "size": 4, "opacity": 0.4}
+        birds.append(points(flipper[mine], mass[mine], label=name, **look))
+        fits.append(line(ends, heights[j] + slope * ends, color=color, size=3))
         levels.append(line([j - 0.3, j + 0.3], heights[j], color=color, size=3))
 
     def frame(intercept: float) -> Frame:
@@ -68,7 +67,11 @@ def trap(flipper: Vector, species: Any, mass: Vector, shortest: Vector) -> Explo
         return Frame(
             f"The dummies have the coefficients {', '.join(offsets[:2])} and {offsets[2]}. "
             f"The slope is still {slope:.1f}, and no prediction has changed.",
-            [*birds, straight_line(np.array([intercept, slope]), cloud.x.limits, dash=True)],
+            [
+                *birds,
+                *fits,
+                straight_line(np.array([intercept, slope]), cloud.x.limits, dash=True),
+            ],
             [
                 *levels,
                 line(steps.x.limits, intercept, dash=True, label="intercept"),
