@@ -52,5 +52,7 @@ sphinx:
       preamble: |
         \setmonofont{DejaVu Sans Mono}[Scale=0.92]
         \addto\captionsenglish{\renewcommand{\contentsname}{Contents}}
+    html_context:
+      default_mode: auto
     html_theme_options:
       navbar_persistent: []

@@ -113,9 +113,14 @@ def test_the_hint_names_the_slip(grad, words):
     assert words in check.hint
 
 
-@pytest.mark.parametrize("constant", [1e10, 1e12, 1e14, 1e16, 1e30])
-def test_round_off_never_lets_a_wrong_gradient_pass(constant):
-    assert not ob.check_gradient(lambda t: np.exp(t[0]) + constant, lambda t: 2 * np.exp(t), [1])
+@pytest.mark.parametrize("factor", [0, 0.95, 1.05, 2])
+def test_round_off_never_lets_a_wrong_gradient_pass(factor):
+    for c in 10.0 ** np.arange(21):
+        assert not ob.check_gradient(lambda t, c=c: np.exp(t) + c, lambda t: factor * np.exp(t), 1)
+
+
+def test_a_variable_that_f_ignores_has_a_zero_gradient():
+    assert ob.check_gradient(lambda t: np.exp(t[0]), lambda t: [np.exp(t[0]), 0], [1, 2])
 
 
 def test_a_check_that_sees_nothing_says_so():

@@ -89,7 +89,8 @@ def unfold(page):
 
 
 def serious_findings(page):
-    report = Axe().run(page, context="article.bd-article").response["violations"]
+    options = {"resultTypes": ["violations"], "preload": False}  # preloading fails on file://
+    report = Axe().run(page, "article.bd-article", options).response["violations"]
     serious = (finding for finding in report if finding["impact"] in ("serious", "critical"))
     return [(finding["id"], finding["nodes"][0]["html"][:200]) for finding in serious]
 
@@ -226,7 +227,8 @@ def test_touch_turns_a_3d_view_moves_a_slider_and_still_scrolls(served, visit):
 
 
 def test_the_front_page_fits_one_screen(served, visit):
-    page = visit(served, "index.html", viewport={"width": 1280, "height": 800})
+    page = visit(served, "book/intro.html", viewport={"width": 1280, "height": 800})
+    page.goto(f"{served}/index.html")
     expect(page.get_by_role("slider").last).to_be_in_viewport()
 
 

@@ -99,11 +99,13 @@ def check_gradient(
         return GradientCheck(False, error, _name_slip(claimed, numerical, floor, tolerance))
     # Agreement means nothing if the doubt rivals the size that the entry has here and nearby.
     nearby = 1e6 * _response(grad, point, claimed, 1e-6 * np.where(point, point, 1))
-    if (blind := (claimed != 0) & (100 * doubt > abs(claimed) + nearby)).any():
+    blind = (1000 * doubt > abs(claimed) + nearby) & ((claimed != 0) | (numerical != 0))
+    if blind.any():
+        entry = np.argwhere(np.atleast_1d(blind))[0].tolist()
         return GradientCheck(
             False,
             error,
-            f"It is inconclusive: round-off in f hides entry {np.argwhere(blind)[0].tolist()}. "
+            f"It is inconclusive: round-off in f hides entry {entry}. "
             "Remove any large constant from f, or check at another point.",
         )
     return GradientCheck(True, error, "")

@@ -77,7 +77,7 @@ class Fit:
 
     @cached_property
     def condition_number(self) -> float:
-        """σmax/σmin of the design matrix in the units given; inf if columns are dependent."""
+        """s₁/sₙ of the design matrix in the units given; inf if columns are dependent."""
         if self.rank < len(self.names):
             return np.inf
         factor = self._solution.factor

@@ -6,6 +6,7 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.config import Config
 
 import olsbook.figures
 
@@ -14,6 +15,10 @@ WEB = Path(olsbook.figures.__file__).with_name("web")
 
 def _join(*names: str) -> str:
     return "\n".join((WEB / name).read_text("utf-8") for name in names)
+
+
+def _add_icon(app: Sphinx, config: Config) -> None:
+    config.html_favicon = config.html_favicon or str(WEB / "icon.svg")
 
 
 def _write_assets(app: Sphinx) -> None:
@@ -53,6 +58,7 @@ def _bind_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> Non
 
 def connect(app: Sphinx) -> None:
     """Add this part to the build."""
+    app.connect("config-inited", _add_icon)
     app.connect("builder-inited", _write_assets)
     app.connect("doctree-resolved", _bind_punctuation)
     app.connect("html-page-context", _drop_thebe, priority=900)
