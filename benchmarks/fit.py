@@ -2,6 +2,7 @@
 
 import time
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ SHAPES = [
     (1_000_000, 1),
     (500_000, 2),
     (200_000, 5),
+    (100_000, 10),
     (1_000_000, 10),
     (20_000, 50),
     (100_000, 100),
@@ -39,9 +41,13 @@ def problem(rows, columns, condition=1.0):
     return x, x @ rng.normal(size=columns) + rng.normal(size=rows)
 
 
-def seconds(call):
-    time.sleep(0.2)  # NumPy's and SciPy's BLAS threads spin for a while, and would slow each other.
-    return median_seconds(call, budget=0.2, least=3)
+def race(calls):
+    """Each call's best median from three interleaved rounds, so that noise spares them equally."""
+    times = dict.fromkeys(calls, np.inf)
+    for name, call in [*calls.items()] * 3:
+        time.sleep(0.15)  # NumPy's and SciPy's BLAS threads spin for a while, and slow each other.
+        times[name] = min(times[name], median_seconds(call, budget=0.1, least=2))
+    return times
 
 
 def libraries(x, y):
@@ -53,10 +59,6 @@ def libraries(x, y):
         "scikit-learn": lambda: LinearRegression().fit(x, y),
         "statsmodels": lambda: sm.OLS(y, X).fit().bse,
     }
-
-
-def fit_seconds(x, y):
-    return seconds(lambda: fit(x, y))
 
 
 def extra_memory(x, y):
@@ -71,27 +73,27 @@ def extra_memory(x, y):
 def well_conditioned():
     for shape in SHAPES:
         x, y = problem(*shape)
-        times = {name: seconds(call) for name, call in libraries(x, y).items()}
-        fastest = min(times, key=times.get)
-        cells, memory = [], 0.0
-        for layout in LAYOUTS.values():
-            data = layout(x)
-            ours, memory = fit_seconds(data, y), max(memory, extra_memory(data, y))
-            cells.append(f"{ours * 1e3:.1f} ms, {times[fastest] / ours:.1f}×")
+        forms, theirs = {name: layout(x) for name, layout in LAYOUTS.items()}, libraries(x, y)
+        times = race(theirs | {name: partial(fit, data, y) for name, data in forms.items()})
+        fastest = min(theirs, key=times.get)
+        cells = [f"{times[fastest] / times[name]:.1f}×" for name in forms]
+        memory = max(extra_memory(data, y) for data in forms.values())
         yield label(shape), f"{fastest}, {times[fastest] * 1e3:.1f} ms", *cells, f"{memory:.0%}"
 
 
 def against(library, cases):
     for *shape, condition in cases:
         x, y = problem(*shape, condition)
-        ours, theirs = fit_seconds(x, y), seconds(libraries(x, y)[library])
+        ours, theirs = race({"fit": partial(fit, x, y), library: libraries(x, y)[library]}).values()
         times = f"{ours * 1e3:.2f} ms", f"{theirs * 1e3:.2f} ms"
         yield label(shape), f"{condition:.0e}", *times, f"{ours / theirs:.2f}"
 
 
 def growth():
     for condition in (1, 1e8):
-        few, many = (fit_seconds(*problem(rows, 10, condition)) for rows in (100_000, 1_000_000))
+        few, many = race(
+            {rows: partial(fit, *problem(rows, 10, condition)) for rows in (100_000, 1_000_000)}
+        ).values()
         yield f"{condition:.0e}", f"{few * 1e3:.1f} ms", f"{many * 1e3:.1f} ms", f"{many / few:.1f}"
 
 
@@ -101,7 +103,7 @@ def label(shape):
 
 def main():
     print_table(
-        "fit on well-conditioned data: time and speed-up (target: 3×; extra memory under 50%)",
+        "fit on well-conditioned data: speed-up (target: 3×; extra memory under 50%)",
         ["Rows × columns", "Fastest library", *LAYOUTS, "Extra memory"],
         well_conditioned(),
     )

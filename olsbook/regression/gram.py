@@ -22,9 +22,9 @@ def gram_matrix(table: Table, shift: Vector) -> Matrix:
     for _, Z in table.blocks(shift, table.block_rows):
         if table.width > FEW_COLUMNS:
             gram += Z.T @ Z
-        else:  # For so few columns, a product for each is quicker than one matrix product.
+        else:  # For so few columns, dot products are quicker than one matrix product.
             for j in range(table.width):
-                gram[j, j:] += Z[:, j] @ Z[:, j:]
+                gram[j, j:] += np.vecdot(Z.T[j:], Z.T[j])
     return gram
 
 
@@ -94,7 +94,7 @@ def solve_by_gram(table: Table) -> Solution | None:
         return None
     factor, theta, magnification = solved
     residual_pass = choose_pass(table, factor, magnification)
-    residuals, fitted = np.empty(table.rows), np.empty(table.rows)
+    residuals, fitted = np.empty((2, table.rows))
     for _ in range(2):
         step = residual_pass(table, factor, theta, residuals, fitted) @ factor.F
         theta, low = two_sum(theta, factor.F @ step)

@@ -10,7 +10,7 @@ import numpy as np
 
 from olsbook.inputs import Array, Matrix, Vector
 from olsbook.regression.solution import Factor, row_norms
-from olsbook.regression.table import Table
+from olsbook.regression.table import MANY_PARTS, Table
 
 Pass = Callable[[Table, Factor, Vector, Vector, Vector], Vector]
 
@@ -28,16 +28,19 @@ def _correlate(r: Vector, X: Matrix) -> Vector:
 
 def direct_pass(table: Table, _: Factor, theta: Vector, r: Vector, fitted: Vector) -> Vector:
     """The quickest form, which reads x where it lies and so cannot shift or convert it."""
-    x, y = table.parts
+    *parts, y = table.parts
     slopes = theta[int(table.intercept) :]
-    if len(slopes) == 1:
-        np.multiply(x[:, 0], slopes[0], out=fitted)
-    else:
-        np.matmul(x, slopes, out=fitted)
+    if len(slopes) != len(parts):
+        np.matmul(parts[0], slopes, out=fitted)
+    else:  # Each part is one column.
+        np.multiply(parts[0][:, 0], slopes[0], out=fitted)
+        for x, slope in zip(parts[1:], slopes[1:], strict=True):
+            fitted += np.multiply(x[:, 0], slope, out=r)
     if table.intercept:
         fitted += theta[0]
     np.subtract(y[:, 0], fitted, out=r)
-    return np.append(r.sum(), _correlate(r, x)) if table.intercept else _correlate(r, x)
+    sums = np.concatenate([_correlate(r, x) for x in parts])
+    return np.append(r.sum(), sums) if table.intercept else sums
 
 
 def _residual_blocks(
@@ -81,6 +84,6 @@ def choose_pass(table: Table, factor: Factor, magnification: float) -> Pass:
     """The quickest form that is as accurate as QR, given how much an error in Xᵀr matters."""
     if magnification > MOST_MAGNIFICATION:
         return split_pass
-    x = table.parts[0]
-    plain = len(table.parts) == 2 and x.dtype == np.float64 and x.itemsize in x.strides
+    parts = table.parts[:-1]
+    plain = len(parts) < MANY_PARTS and all(x.dtype == float and 8 in x.strides for x in parts)
     return direct_pass if plain and not factor.units.shift.any() else shifted_pass

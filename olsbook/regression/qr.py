@@ -14,6 +14,7 @@ from olsbook.regression.table import Table, Units
 
 POLISH_ABOVE = 1e3  # QR's standard errors have a relative error of about κ times epsilon.
 MOST_PASSES = 30
+MANY_COLUMNS = 200
 
 
 def exact_units(low: Vector, high: Vector, intercept: bool) -> Units:
@@ -34,6 +35,12 @@ def exact_units(low: Vector, high: Vector, intercept: bool) -> Units:
 
 def triangle(table: Table, units: Units) -> Matrix:
     """The R of [1, x, y] = QR. Each block of rows is stacked under the R so far and factored."""
+    if table.large and table.width < min(table.rows, MANY_COLUMNS):
+        # Short blocks and narrow panels stay in the cache, and are too small to start threads.
+        R = np.zeros((table.width, table.width), order="F")
+        for _, Z in table.working_blocks(units):
+            R = lapack.dtpqrt(0, min(4, table.width), R, Z, overwrite_a=True)[0]
+        return R
     R = np.empty((0, table.width))
     for _, Z in table.working_blocks(units, least=min(8 * table.width, 4096)):
         stacked = np.concatenate([R.T, Z.T], axis=1).T

@@ -14,8 +14,9 @@ from olsbook.inputs import Matrix, Vector
 Integers = NDArray[np.integer[Any]]
 
 LARGE_CELLS = 250_000
-FEW_COLUMNS = 9
+FEW_COLUMNS = 7
 LONG_ROW = 100
+MANY_PARTS = 16
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,21 @@ class Table:
         long_rows = self.parts[0].flags.c_contiguous and self.parts[0].shape[1] >= LONG_ROW
         buffer = np.empty((min(length, self.rows), self.width), order="C" if long_rows else "F")
         buffer[:, 0] = 1.0
-        edges = accumulate((part.shape[1] for part in self.parts), initial=int(self.intercept))
+        first = int(self.intercept)
+        edges = accumulate((part.shape[1] for part in self.parts), initial=first)
         jobs = [
-            (part.T, shift[left:right, None], buffer.T[left:right])
-            for part, (left, right) in zip(self.parts, pairwise(edges), strict=True)
+            (part.T, slice(*ends)) for part, ends in zip(self.parts, pairwise(edges), strict=True)
         ]
         for start in range(0, self.rows, length):
-            rows, count = slice(start, start + length), self.rows - start
-            for source, amount, destination in jobs:
-                np.subtract(source[:, rows], amount, out=destination[:, :count])
-            yield rows, buffer[:count]
+            rows, block = slice(start, start + length), buffer[: self.rows - start]
+            if len(jobs) > MANY_PARTS:  # One call for them all is quicker than one for each.
+                np.concatenate([part[:, rows] for part, _ in jobs], out=block.T[first:])
+                if shift.any():
+                    block -= shift
+            else:
+                for part, place in jobs:
+                    np.subtract(part[:, rows], shift[place, None], out=block.T[place])
+            yield rows, block
 
     def working_blocks(self, units: Units, least: int = 256) -> Iterator[tuple[slice, Matrix]]:
         """Blocks in working units, small enough that their slices too stay in the cache."""

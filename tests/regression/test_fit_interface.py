@@ -210,3 +210,16 @@ def test_table_shows_names_as_text():
     assert "&lt;b&gt;x&lt;/b&gt;" in html and "<b>" not in html
     assert all(f">{number}</td>" in html for number in row[1:])
     assert html.count("color") == html.count("color:inherit") and "background" not in html
+
+
+@pytest.mark.parametrize("columns", [0, 1, 3, 40])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_large_frames_with_any_number_of_separate_columns(columns, offset):
+    rng = np.random.default_rng(columns)
+    data = rng.normal(size=(300_000 // max(columns, 1), columns))
+    target = data @ np.arange(1, columns + 1) + rng.normal(5, 1, len(data))
+    frame = pd.DataFrame(dict(enumerate(data.T + offset)), index=range(len(data)), copy=False)
+    X = np.column_stack([np.ones(len(data)), frame.to_numpy() - offset])
+    np.testing.assert_allclose(
+        fit(frame, target).fitted, X @ np.linalg.lstsq(X, target)[0], atol=1e-9
+    )
