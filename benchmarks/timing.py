@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from itertools import chain
 
 
 def median_seconds(call, budget=1.0, least=5):
@@ -18,5 +19,5 @@ def median_seconds(call, budget=1.0, least=5):
 def print_table(title, header, rows):
     """Print a Markdown table under a heading."""
     print(f"\n### {title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)

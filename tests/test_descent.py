@@ -118,6 +118,17 @@ def test_losses_stay_accurate_near_the_minimum(m, noise):
     assert_allclose(run.losses[-1], ob.loss(A, b, run.theta), rtol=1e-4, atol=m * 1e-24)
 
 
+@pytest.mark.parametrize("offset", [0, 2000, 1e5, 1e7])
+def test_tall_data_far_from_centred_keeps_its_digits(offset):
+    column, b = ob.datasets.line(5000)
+    A, best = ob.design_matrix(column + offset), ob.fit(column + offset, b).coef
+    run = ob.gradient_descent(A, b, steps=20, start=1.001 * best)
+    assert_allclose(run.losses, [ob.loss(A, b, theta) for theta in run.path], rtol=1e-7)
+    assert run.distance == pytest.approx(
+        np.linalg.norm(run.theta - best) / np.linalg.norm(best), 1e-4
+    )
+
+
 def test_wide_data_forms_nothing_square():
     A = np.random.default_rng(0).normal(size=(5, 20_000))
     tracemalloc.start()
@@ -174,7 +185,7 @@ def test_noise_gain_agrees_with_every_possible_batch(seed, fraction, beta):
         np.block([[(1 + beta) * I - rate * 2.5 * B.T @ B, -beta * I], [I, 0 * I]]) for B in batches
     ]
     growth = abs(np.linalg.eigvals(np.mean([np.kron(M, M) for M in maps], axis=0))).max()
-    assert (noise_gain(A, Spectrum.of(A, 2), 2, beta)(rate) > 1) == (growth > 1)
+    assert (noise_gain(A, Spectrum.of(A, 5), 2, beta)(rate) > 1) == (growth > 1)
 
 
 @given(problems())

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from olsbook.inputs import Array, Matrix, as_finite, as_floats, as_positive
 
 Function = Callable[[Array], Any]
+Indices = NDArray[np.intp]
 EPS = float(np.finfo(float).eps)
 
 
@@ -16,7 +17,9 @@ def scalar_valued(f: Function) -> Callable[[Array], float]:
     """Wrap f so that it returns one float, or says that it cannot."""
 
     def value(theta: Array) -> float:
-        result = as_floats(f(theta.copy()), "f(theta)")
+        if isinstance(result := f(theta.copy()), float):
+            return result
+        result = as_floats(result, "f(theta)")
         if result.size != 1:
             raise ValueError(
                 f"f must return one number, but it returned shape {result.shape}. "
@@ -62,49 +65,48 @@ def central_difference(f: Function, theta: ArrayLike, h: float) -> Array:
     return estimate
 
 
-def _slope(f: Function, theta: Array, i: tuple[int, ...], h: float) -> tuple[Array, Array]:
-    """One central difference along coordinate i, and the round-off that f's size puts in it."""
-    ahead, behind = theta.copy(), theta.copy()
-    ahead[i] += h
-    behind[i] -= h
-    width = ahead[i] - behind[i]
-    above, below = f(ahead), f(behind)
+def _slopes(f: Function, theta: Array, h: Array, which: Indices) -> tuple[Matrix, Matrix]:
+    """Central differences, a row for each chosen coordinate, and the round-off in each."""
+    ends = theta.ravel()[which, None] + h[which, None] * [1, -1]
+    values = []
+    for i, pair in zip(which.tolist(), ends.tolist(), strict=True):
+        for end in pair:
+            point = theta.copy()
+            point.flat[i] = end
+            values.append(f(point))
+    above, below = np.reshape(values, (len(which), 2, -1)).swapaxes(0, 1)
+    width = ends[:, :1] - ends[:, 1:]
     return (above - below) / width, EPS * (abs(above) + abs(below)) / width
 
 
-def _partial(f: Function, theta: Array, i: tuple[int, ...]) -> tuple[Array, Array]:
-    """∂f/∂θᵢ and a bound on its error, from the bottom of the V-shaped error curve.
+@np.errstate(all="ignore")  # a trial step may leave the domain of f
+def partials(f: Function, theta: Array) -> tuple[Matrix, Matrix]:
+    """Every ∂f/∂θᵢ, a row for each i, and a bound on its error: the bottom of the V-shaped curve.
 
-    The step starts far below the size of θᵢ and grows while successive estimates agree better.
+    Each step starts far below the size of θᵢ and grows while successive estimates agree better.
     """
-    size = max(abs(float(theta[i])), 1e-150) if theta[i] else 1e-6
-    h = 1e-9 * size
-    best, _ = _slope(f, theta, i, h)
-    last, last_change = best, np.array(np.inf)
-    doubt, searching = np.full(np.shape(best), np.inf), np.full(np.shape(best), True)
-    while searching.any() and h < 1e9 * max(size, 1):
-        h *= 9.7  # not a round factor, so that rounding errors do not repeat from step to step
-        slope, roundoff = _slope(f, theta, i, h)
-        change = abs(slope - last)
-        error = np.maximum(change, last_change / 10) + roundoff
-        better = searching & (error < doubt)
-        best, doubt = np.where(better, slope, best), np.where(better, error, doubt)
-        # While h is tiny, a rise in the error is luck. Later it is truncation taking over.
-        rising = ~(error <= 1000 * doubt) & (h > 1e-5 * size)
-        searching &= ~rising & ((doubt > 1e-8 * abs(best)) | (h < 1e-6 * size))
-        last, last_change = slope, change
-    if not np.isfinite(doubt).all():
-        raise ValueError(f"f is not finite on both sides of theta along coordinate {list(i)}.")
-    return best, doubt
-
-
-def partials(f: Function, theta: Array) -> tuple[Array, Array]:
-    """Every ∂f/∂θᵢ and its error bound, with i along the first axis."""
     if theta.size == 0:
         raise ValueError(f"theta has shape {theta.shape}; it needs at least one entry.")
-    with np.errstate(all="ignore"):  # a trial step may leave the domain of f
-        slopes, doubts = zip(*(_partial(f, theta, i) for i in np.ndindex(theta.shape)), strict=True)
-    return np.array(slopes), np.array(doubts)
+    size = np.where(theta, np.maximum(abs(theta), 1e-150), 1e-6).ravel()
+    share, i = 1e-9, np.arange(theta.size)
+    best, _ = _slopes(f, theta, share * size, i)
+    last, last_change = best.copy(), np.full(best.shape, np.inf)
+    doubt, searching = last_change.copy(), np.full(best.shape, True)
+    while (i := np.flatnonzero(searching.any(axis=1) & (share < 1e9 / np.minimum(size, 1)))).size:
+        share *= 9.7  # not a round factor, so that rounding errors do not repeat from step to step
+        slope, roundoff = _slopes(f, theta, share * size, i)
+        change = abs(slope - last[i])
+        error = np.maximum(change, last_change[i] / 10) + roundoff
+        better = searching[i] & (error < doubt[i])
+        best[i], doubt[i] = np.where(better, slope, best[i]), np.where(better, error, doubt[i])
+        # While the step is tiny, a rise in the error is luck. Later it is truncation taking over.
+        rising = ~(error <= 1000 * doubt[i]) & (share > 1e-5)
+        searching[i] &= ~rising & ((doubt[i] > 1e-8 * abs(best[i])) | (share < 1e-6))
+        last[i], last_change[i] = slope, change
+    if not (found := np.isfinite(doubt).all(axis=1)).all():
+        place = [int(k) for k in np.unravel_index(found.argmin(), theta.shape)]
+        raise ValueError(f"f is not finite on both sides of theta along coordinate {place}.")
+    return best, doubt
 
 
 def numerical_gradient(f: Function, theta: ArrayLike) -> Array:

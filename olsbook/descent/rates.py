@@ -1,5 +1,6 @@
 """Which learning rates are stable, and which is best: it all follows from the singular values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,17 +16,25 @@ class Spectrum:
 
     values: Vector
     vectors: Matrix
+    solve: Callable[[Vector], Vector]
+    """Gives a minimiser of ‖Av − b‖ for any b."""
 
     @classmethod
-    def of(cls, A: Matrix, rank: int) -> "Spectrum":
-        """From any A with AᵀA = XᵀX."""
-        _, s, Vt = np.linalg.svd(A, full_matrices=False)
-        if not 1e-150 < s[0] < 1e150:
+    def of(cls, A: Matrix, m: int) -> "Spectrum":
+        """From any A with AᵀA = XᵀX, where X has m rows."""
+        if not 1e-150 < (size := abs(A).max()) < 1e150:
             raise ValueError(
-                f"The largest singular value of X is {s[0]:.3g}, and a learning rate scales as "
-                "one over its square. Rescale the columns of X to lie between 1e-150 and 1e150."
+                f"X has a size of about {size:.0e}, and a learning rate scales as one over its "
+                "square. Rescale the columns of X to lie between 1e-150 and 1e150."
             )
-        return cls(s[:rank] ** 2, Vt[:rank])
+        wide = len(A) < A.shape[1]
+        values, W = np.linalg.eigh(A @ A.T if wide else A.T @ A)
+        if values[0] > 1e-4 * values[-1]:  # squaring lost few digits, and it is the quicker way
+            V = (W / np.sqrt(values)).T @ A if wide else W.T
+            return cls(values[::-1], V[::-1].copy(), lambda b: (V @ (b @ A) / values) @ V)
+        _, s, Vt = np.linalg.svd(A, full_matrices=False)
+        rank = solve_scaled(A, np.zeros(len(A)), m)[1]
+        return cls(s[:rank] ** 2, Vt[:rank], lambda b: solve_scaled(A, b, m)[0])
 
     def limit(self, momentum: float) -> float:
         """2(1 + β)/λmax."""
@@ -37,8 +46,7 @@ class Spectrum:
 
 
 def _spectrum(X: Matrix) -> Spectrum:
-    A = reduce_matrix(X)
-    return Spectrum.of(A, solve_scaled(A, np.zeros(len(A)), len(X))[1])
+    return Spectrum.of(reduce_matrix(X), len(X))
 
 
 @checked

@@ -18,19 +18,27 @@ def compress(*parts: Matrix) -> Matrix:
     return factors[0] if len(factors) == 1 else compress(np.vstack(factors))
 
 
-def _gram_factor(X: Matrix) -> Matrix | None:
-    """R with RᵀR = XᵀX, or None if X is small or forming XᵀX would cost it more than 5 digits."""
-    m, n = X.shape
-    if m < max(2000, 2 * n):
-        return None
+def _gram(X: Matrix) -> Matrix:
+    """XᵀX. For a handful of columns, dot products beat the matrix product several times over."""
     with np.errstate(all="ignore"):
-        # For a handful of columns, dot products beat the matrix product several times over.
-        gram = np.array([[a @ b for a in X.T] for b in X.T]) if n < 4 else X.T @ X
+        return np.array([[a @ b for a in X.T] for b in X.T]) if X.shape[1] < 4 else X.T @ X
+
+
+def _gram_factor(X: Matrix) -> Matrix | None:
+    """R with RᵀR = XᵀX, or None if X is small or its columns are too nearly dependent."""
+    if len(X) < max(2000, 2 * X.shape[1]):
+        return None
+    gram = _gram(X)
     lengths = np.sqrt(gram.diagonal())
     if not 1e-100 < lengths.min() <= lengths.max() < 1e100:
         return None
-    eigenvalues = np.linalg.eigvalsh(gram / np.outer(lengths, lengths))
-    return np.linalg.cholesky(gram).T if eigenvalues[0] > 1e-5 * eigenvalues[-1] else None
+    least, most = np.linalg.eigvalsh(gram / np.outer(lengths, lengths))[[0, -1]]
+    if least < 1e-9 * most:
+        return None
+    R = np.linalg.cholesky(gram).T
+    if least < 1e-5 * most:  # XR⁻¹ is nearly orthonormal, so its own factor restores the digits
+        R = np.linalg.cholesky(_gram((np.linalg.inv(R).T @ X.T).T)).T @ R
+    return np.asarray(R, dtype=float)
 
 
 def reduce_matrix(X: Matrix) -> Matrix:

@@ -12,7 +12,7 @@ from olsbook.checked import as_momentum, require_path_fits
 from olsbook.descent.batches import batch_gradient, noise_gain
 from olsbook.descent.loops import momentum_step
 from olsbook.descent.rates import Spectrum
-from olsbook.descent.reduction import reduce_problem, solve_scaled
+from olsbook.descent.reduction import reduce_problem
 from olsbook.inputs import Matrix, Vector, as_coefficients, as_count, as_positive, as_problem
 
 Status = Literal["converged", "unfinished", "diverged"]
@@ -154,8 +154,7 @@ def gradient_descent(
 
     with np.errstate(over="ignore", invalid="ignore"):
         A, b = reduce_problem(X, y)
-        minimiser, rank = solve_scaled(A, b, m)
-        spectrum = Spectrum.of(A, rank)
+        spectrum = Spectrum.of(A, m)
         limit = spectrum.limit(momentum)
 
         if batch == m:
@@ -177,8 +176,8 @@ def gradient_descent(
         path, losses = _record(advance, A, b, theta, steps, BLOW_UP if diverges else 1e300)
 
         # With dependent columns there are many minimisers: measure to one beside the last θ.
-        gap = minimiser - path[-1] if rank == n else solve_scaled(A, b - A @ path[-1], m)[0]
-        length = np.hypot.reduce(path[-1] + gap if minimiser.any() else theta, initial=0)
+        gap = spectrum.solve(b - A @ path[-1])
+        length = np.hypot.reduce(path[-1] + gap if (b @ A).any() else theta, initial=0)
         distance = float(np.hypot.reduce(gap, initial=0) / (length or 1))
 
     status: Status = "converged" if distance <= tolerance else "unfinished"

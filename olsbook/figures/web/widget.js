@@ -3,7 +3,7 @@
 export default {
   render({ model, el }) {
     const scene = model.get("scene");
-    const root = el.appendChild(element("div", "ols-explore"));
+    const root = el.appendChild(element("div", scene.controls.length ? "ols-explore" : ""));
     const id = Math.random(); // every view of the widget hears every reply
     let deliver;
     model.on("msg:custom", (reply) => reply.id === id && deliver(unpackFrame(reply, 0)));
