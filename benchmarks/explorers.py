@@ -100,7 +100,7 @@ def rows(browser, url, folder, chapter):
         for root, *times in zip(page.locator(".ols-explore").all(), usual, live, site, strict=True):
             name = root.locator("xpath=following::p[contains(@class, 'ols-caption')][1]/strong")
             kind = "3D" if root.locator(".ols-solid").count() else "2D"
-            ratios = (f"{times[0] / time:.0f}×" for time in times[1:])
+            ratios = (f"{times[0] / time:.1f}×" for time in times[1:])
             yield [name.first.inner_text().rstrip("."), kind, *(f"{t:.0f}" for t in times), *ratios]
 
 
