@@ -141,7 +141,7 @@ def diagnostics(model: Fit, x: ArrayLike | None = None) -> BookFigure:
 
     >>> from olsbook.regression import fit
     >>> x = [1, 2, 3, 4, 5]
-    >>> diagnostics(fit(x, [2, 4, 5, 4, 5]), x)  # doctest: +ELLIPSIS
+    >>> diagnostics(ob.fit(x, [2, 4, 5, 4, 5]), x)  # doctest: +ELLIPSIS
     <Figure: Diagnostic plots of a fit to 5 rows: ...>
     """
     panels = plots(model, x)

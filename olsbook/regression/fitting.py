@@ -27,7 +27,7 @@ def fit(x: ArrayLike, y: ArrayLike, intercept: bool = True) -> Fit:
     If columns depend on each other, as they must with more columns than rows, the coefficients
     are X⁺y and a ``RankWarning`` names the columns.
 
-    >>> model = fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
+    >>> model = ob.fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
     >>> model.coef
     array([2.2, 0.6])
     >>> model.stderr.round(4)

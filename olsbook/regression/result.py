@@ -92,7 +92,7 @@ class Fit:
         """Confidence intervals for the coefficients: shape (n, 2), lower then upper.
 
         >>> from olsbook.regression import fit
-        >>> fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5]).conf_int().round(2)
+        >>> ob.fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5]).conf_int().round(2)
         array([[-0.79,  5.19],
                [-0.3 ,  1.5 ]])
         """
@@ -107,7 +107,7 @@ class Fit:
 
         >>> from olsbook.regression import fit
         >>> x = [1, 2, 3, 4, 5]
-        >>> fit(x, [2, 4, 5, 4, 5]).leverage(x)
+        >>> ob.fit(x, [2, 4, 5, 4, 5]).leverage(x)
         array([0.6, 0.3, 0.2, 0.3, 0.6])
         """
         return self._at_rows(x, with_leverage=True)[1]
@@ -128,7 +128,7 @@ class Fit:
         NaN limits and a ``RankWarning``.
 
         >>> from olsbook.regression import fit
-        >>> model = fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
+        >>> model = ob.fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
         >>> model.predict([6, 7])
         array([5.8, 6.4])
         >>> model.predict(6, interval="prediction").round(2)
