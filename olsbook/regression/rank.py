@@ -40,7 +40,8 @@ def choose_basis(R: Matrix, noise: Vector) -> tuple[Integers, Integers]:
     size = int(np.append(np.abs(T.diagonal()) > 1, False).argmin())
     inverse = blas.dtrsm(1.0, T[:size, :size], np.eye(size))
     rank = np.append(row_norms(inverse.T) < 1, False).argmin()
-    return np.sort(order[:rank] - 1), np.append(np.sort(order[rank:] - 1), len(noise))
+    columns = order.astype(np.intp) - 1
+    return np.sort(columns[:rank]), np.append(np.sort(columns[rank:]), len(noise))
 
 
 def relations(factor: Factor, K: Matrix) -> Matrix:
