@@ -96,7 +96,9 @@ def _start_shell() -> Shell:
 def _describe(error: BaseException) -> str:
     if isinstance(error, checks.CheckFailed):
         return str(error)
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+    # Python 3.13 reports an unclosed bracket with a private subclass of SyntaxError.
+    name = next(kind.__name__ for kind in type(error).__mro__ if kind.__name__[0] != "_")
+    return f"{name}: {error}".removesuffix(": ")
 
 
 def _is_out_of_memory(error: BaseException | None) -> bool:
