@@ -50,6 +50,7 @@ sphinx:
       printindex: ""
       fvset: \fvset{fontsize=\footnotesize}
       preamble: |
+        \setlength{\tymin}{110pt}
         \setmonofont{DejaVu Sans Mono}[Scale=0.92]
         \addto\captionsenglish{\renewcommand{\contentsname}{Contents}}
     html_context:

@@ -248,12 +248,14 @@ def test_the_pdf_holds_every_still_and_solution(site, monkeypatch, installed):
     pages = [parsed(site / "book" / f"{name}.html") for name in PAGES]
     words = subprocess.check_output(["pdftotext", pdf, "-"], encoding="utf-8")
     pictures = subprocess.check_output(["pdfimages", "-list", pdf], text=True)
-    assert pictures.count(" image ") == sum(len(page.select("article img")) for page in pages)
+    assert len(pictures.splitlines()[2:]) == sum(len(page.select("article img")) for page in pages)
     solutions = sum(len(page.select("div.solution")) for page in pages)
     assert len(re.findall(r"^\W*Solution", words, re.M)) >= solutions >= 70
     assert re.search(r"Chapter 1\s+Fitting a line", words)
     assert "??" not in words
-    assert "Missing character" not in pdf.with_suffix(".log").read_text(errors="replace")
+    log = pdf.with_suffix(".log").read_text(errors="replace")
+    assert "Missing character" not in log
+    assert not re.search(r"Overfull \\[hv]box \((?!1\d\.)\d\d", log)  # by 20 points or more
 
 
 def test_the_pdf_says_what_to_install(monkeypatch, tmp_path):

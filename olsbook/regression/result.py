@@ -77,7 +77,7 @@ class Fit:
 
     @cached_property
     def condition_number(self) -> float:
-        """s₁/sₙ of the design matrix in the units given; inf if columns are dependent."""
+        """κ(X) of the design matrix in the units given; inf if columns are dependent."""
         if self.rank < len(self.names):
             return np.inf
         factor = self._solution.factor

@@ -7,6 +7,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx_exercise.nodes import solution_node
 
 from olsbook.sphinxext.outputs import containers
 
@@ -50,6 +51,11 @@ def _lay_out(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     _number_only_chapters(doctree)
     for cell in containers(doctree, "tag_hide-cell"):
         cell.parent.remove(cell)
+    # A box of code inside another box cannot break across pages, so it goes below its solution.
+    for solution in list(doctree.findall(solution_node)):
+        for cell in reversed(containers(solution, "cell")):
+            cell.parent.remove(cell)
+            solution.parent.insert(solution.parent.index(solution) + 1, cell)
     for box in containers(doctree, "ols-figure"):
         for picture in box.findall(nodes.image):
             picture["width"] = f"{min(100, int(picture['width'][:-2]) // 7)}%"  # 700px is a line
