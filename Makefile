@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/installed
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book test lab pdf bench lint requirements clean
+.PHONY: book test quick lab pdf bench lint requirements clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
@@ -11,11 +11,15 @@ book: $(READY)
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
+quick: $(READY)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 \
+		-m "not (browser or build or notebook or sandbox or tex)"
+
 lab: $(READY)
 	$(BIN)/jupyter lab book/intro.ipynb
 
 pdf: $(READY)
-	$(BIN)/python -m tools.pdf
+	$(BIN)/python -m olsbook_publishing.typeset
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -2,7 +2,7 @@ title: Least Squares through Matrix Derivatives
 author: The olsbook contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", "**/.*", _build, assignments, book/assignments, dist, docs, olsbook, tests]
+exclude_patterns: [".*", "**/.*", _build, assignments, book/assignments, dist, docs, node_modules, "olsbook*", tests]
 
 execute:
   execute_notebooks: cache
@@ -25,7 +25,7 @@ sphinx:
     - sphinx_proof
     - sphinx_exercise
     - sphinx-mathjax-offline
-    - olsbook.sphinxext
+    - olsbook_publishing
   config:
     language: en
     autodoc_member_order: bysource

@@ -10,6 +10,18 @@ import olsbook as ob
 # The student versions are blank, so nbval runs the instructor versions in their place.
 collect_ignore = ["book/assignments"]
 
+MARK_OF_FIXTURE = {"browser": "browser", "site": "build", "wheel": "build"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the slow tests by what they need."""
+    for item in items:
+        if item.path.suffix == ".ipynb":
+            item.add_marker("notebook")
+        for fixture in MARK_OF_FIXTURE.keys() & getattr(item, "fixturenames", ()):
+            item.add_marker(MARK_OF_FIXTURE[fixture])
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

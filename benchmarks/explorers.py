@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 
 from benchmarks.timing import print_table
-from tools.browser import chromium, jupyterlab, run_notebook
+from olsbook_publishing.browser import chromium, jupyterlab, run_notebook
 
 ROOT = Path(__file__).parent.parent
 VIEWPORT = {"width": 1280, "height": 900}

@@ -16,7 +16,7 @@ from nbgrader import utils
 from nbgrader.api import Gradebook
 
 from benchmarks.timing import print_table
-from olsbook.classroom.assignment import ID_CELL, grade_id, load_assignment
+from olsbook_grader.assignment import ID_CELL, grade_id, load_assignment
 
 SOURCE = Path(__file__).resolve().parents[1] / "assignments"
 NAME = "derivatives"

@@ -21,6 +21,7 @@ from olsbook.descent import (
     momentum_step,
     plain_descent,
 )
+from olsbook.inputs import Array, Matrix, Vector
 from olsbook.model import design_matrix, gradient, loss
 
 if TYPE_CHECKING:
@@ -39,10 +40,13 @@ if TYPE_CHECKING:
     from olsbook.source import show_source
 
 __all__ = [
+    "Array",
     "Fit",
     "GradientCheck",
+    "Matrix",
     "RankWarning",
     "Run",
+    "Vector",
     "best_learning_rate",
     "best_momentum",
     "central_difference",

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from olsbook.classroom.limits import ClassroomError, Limits
-from olsbook.extras import needs
+from olsbook.optional import needs
+from olsbook_grader.limits import ClassroomError, Limits
 
 
 def _copy(args: argparse.Namespace) -> int:
@@ -19,14 +19,14 @@ def _copy(args: argparse.Namespace) -> int:
 
 def _release(args: argparse.Namespace) -> int:
     with needs("classroom"):
-        from olsbook.classroom.release import release
+        from olsbook_grader.release import release
 
     return 0 if release(args.source, args.out, args.names) else 1
 
 
 def _grade(args: argparse.Namespace) -> int:
     with needs("classroom"):
-        from olsbook.classroom.grade import grade
+        from olsbook_grader.grade import grade
 
     grade(
         args.name,

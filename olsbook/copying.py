@@ -8,15 +8,25 @@ _PACKAGE = Path(__file__).parent
 SOURCE = _PACKAGE / "_book" if (_PACKAGE / "_book").is_dir() else _PACKAGE.parent
 
 
-def _book_files() -> list[Path]:
-    pages = (path.relative_to(SOURCE) for path in (SOURCE / "book").rglob("*") if path.is_file())
-    shown = (path for path in pages if not any(part.startswith(".") for part in path.parts))
-    return [Path("_config.yml"), Path("_toc.yml"), *sorted(shown)]
+def _files(folder: Path, place: str) -> dict[Path, Path]:
+    """Where each file of a folder goes in a copy, leaving out hidden files and caches."""
+    names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    shown = (
+        name for name in names if not any(p[0] == "." or p == "__pycache__" for p in name.parts)
+    )
+    return {place / name: folder / name for name in shown}
+
+
+def _book_files() -> dict[Path, Path]:
+    # The wheel holds the drawings once, as a package that a chapter on its own can import.
+    drawings = _files(_PACKAGE.with_name("olsbook_drawings"), "book/olsbook_drawings")
+    settings = {Path(name): SOURCE / name for name in ("_config.yml", "_toc.yml")}
+    return settings | _files(SOURCE / "book", "book") | drawings
 
 
 def copy_book(directory: Path) -> list[Path]:
     """Write `book/`, `_config.yml` and `_toc.yml`, or nothing at all if any file is in the way."""
-    targets = {SOURCE / name: directory / name for name in _book_files()}
+    targets = {source: directory / name for name, source in _book_files().items()}
     in_the_way = [path for path in targets.values() if path.exists() or path.is_symlink()]
     folders = {folder for path in targets.values() for folder in path.parents}
     in_the_way += [folder for folder in folders if folder.is_file()]

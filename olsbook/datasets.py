@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from olsbook.extras import needs
 from olsbook.inputs import Matrix, Vector, as_count
+from olsbook.optional import needs
 
 Seed = int | np.random.Generator
 DataFrame = Any

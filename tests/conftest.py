@@ -12,7 +12,7 @@ from hypothesis import settings
 from playwright.sync_api import expect
 
 import olsbook as ob
-from tools.browser import CHROMIUM, chromium
+from olsbook_publishing.browser import CHROMIUM, chromium
 
 settings.register_profile("book", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("book")

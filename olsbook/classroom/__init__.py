@@ -1,1 +1,1 @@
-"""Assignments: checks that give hints, student versions, and grading a class."""
+"""What assignments and exercises import: `checks`, which judge an answer and give hints."""

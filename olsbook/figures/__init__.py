@@ -1,6 +1,6 @@
 """The book's figures and explorers, and the pieces for making new ones."""
 
-from olsbook.extras import needs
+from olsbook.optional import needs
 
 with needs("notebooks"):
     from olsbook.figures.diagnostics import diagnostics

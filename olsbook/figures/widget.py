@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from olsbook.extras import needs
+from olsbook.optional import needs
 
 with needs("notebooks"):
     import anywidget

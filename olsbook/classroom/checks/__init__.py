@@ -4,7 +4,7 @@ Students install this package, so it holds no solution and no hidden check, and 
 """
 
 from olsbook.classroom.checks.answers import compare, is_lowest, numbers, satisfies
-from olsbook.classroom.checks.cells import CheckFailed, hidden, require, visible
+from olsbook.classroom.checks.cells import CheckFailed, exercise, hidden, require, visible
 from olsbook.classroom.checks.functions import Function
 from olsbook.classroom.checks.students import dataset, draw, generator, normalise_id
 
@@ -14,6 +14,7 @@ __all__ = [
     "compare",
     "dataset",
     "draw",
+    "exercise",
     "generator",
     "hidden",
     "is_lowest",

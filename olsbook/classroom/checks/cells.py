@@ -41,6 +41,16 @@ def hidden(part: Callable[[], None]) -> None:
         raise CheckFailed(HIDDEN_HINT) from failure
 
 
+def exercise(part: Callable[[], None]) -> None:
+    """Decorator: check an exercise of the book. A hint is printed, so Run All carries on."""
+    try:
+        _run(part)
+    except CheckFailed as failure:
+        print(f"Not yet. {failure}")
+    else:
+        print("Correct.")
+
+
 def _run(part: Callable[[], None]) -> None:
     # nbgrader gives 0 to a cell that writes to stderr, even if that is only a warning.
     with contextlib.redirect_stderr(sys.stdout), warnings.catch_warnings(action="ignore"):

@@ -1,6 +1,0 @@
-"""The identities of matrix calculus, in one table that feeds the identity sheet and its test."""
-
-from olsbook.identities.entry import Condition, Identity
-from olsbook.identities.table import GROUPS
-
-__all__ = ["GROUPS", "Condition", "Identity"]

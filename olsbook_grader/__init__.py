@@ -1,0 +1,1 @@
+"""Hand out assignments and grade a class."""

@@ -1,0 +1,17 @@
+"""The Sphinx extension that the site and the PDF need. `_config.yml` names it."""
+
+from typing import Any
+
+from olsbook.optional import needs
+
+with needs("site"):
+    from sphinx.application import Sphinx
+
+    from olsbook_publishing import execution, identity_sheet, outputs, pages, pdf
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    """Connect each part to the build."""
+    for part in (execution, identity_sheet, outputs, pages, pdf):
+        part.connect(app)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}

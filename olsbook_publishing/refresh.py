@@ -1,0 +1,49 @@
+"""Run notebooks and store them as the project commits them: text outputs, and nothing else.
+
+Usage: python -m olsbook_publishing.refresh book/06-gradient-descent.ipynb ...
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def tidy(notebook: Any) -> Any:
+    """Drop pictures, widget state and timings, and fold in JupyterLab what the site folds."""
+    notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    for cell in notebook.cells:
+        if cell.cell_type != "code":
+            continue
+        cell.metadata.pop("jupyter", None)
+        if {"hide-cell", "solution", "exercise-check"} & set(cell.metadata.get("tags", [])):
+            cell.metadata["jupyter"] = {"source_hidden": True}
+            if cell.outputs:
+                cell.metadata["jupyter"]["outputs_hidden"] = True
+        for output in cell.outputs:
+            if "data" in output:
+                output.data = {k: v for k, v in output.data.items() if k.startswith("text/")}
+                output.metadata = {}
+    return notebook
+
+
+def refresh(path: Path) -> None:
+    """Run one notebook in its own folder, and rewrite it only if every cell succeeds."""
+    notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    NotebookClient(
+        notebook,
+        kernel_name="python3",
+        record_timing=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": path.parent}},
+    ).execute()
+    nbformat.write(tidy(notebook), path)  # type: ignore[no-untyped-call]
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        refresh(Path(name))

@@ -1,1 +1,0 @@
-"""Scripts for people who work on the book."""
