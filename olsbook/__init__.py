@@ -27,8 +27,9 @@ from olsbook.model import design_matrix, gradient, loss
 if TYPE_CHECKING:
     from olsbook import datasets
     from olsbook import figures as figures
-    from olsbook.extensions import gauss_newton, solve_ridge, solve_weighted
+    from olsbook.nonlinear import gauss_newton
     from olsbook.regression import Fit, RankWarning, fit
+    from olsbook.ridge import solve_ridge
     from olsbook.solvers import (
         gram_schmidt,
         pseudoinverse,
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
         solve_svd,
     )
     from olsbook.source import show_source
+    from olsbook.weighted import solve_weighted
 
 __all__ = [
     "Array",
@@ -79,8 +81,9 @@ __all__ = [
 # These load SciPy or a plotting library, so they wait until someone asks for them.
 _MODULES = ("datasets", "figures")
 _HOMES = {
-    "extensions": ("gauss_newton", "solve_ridge", "solve_weighted"),
+    "nonlinear": ("gauss_newton",),
     "regression": ("Fit", "RankWarning", "fit"),
+    "ridge": ("solve_ridge",),
     "solvers": (
         "gram_schmidt",
         "pseudoinverse",
@@ -90,6 +93,7 @@ _HOMES = {
         "solve_svd",
     ),
     "source": ("show_source",),
+    "weighted": ("solve_weighted",),
 }
 
 

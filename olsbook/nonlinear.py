@@ -1,7 +1,6 @@
-"""Weights, ridge and Gauss–Newton: three new problems, each turned into ordinary least squares."""
+"""Nonlinear least squares."""
 
 from collections.abc import Callable
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,35 +12,6 @@ from olsbook.regression import fit
 
 Model = Callable[[Vector], ArrayLike]
 CheckedModel = Callable[[Vector], Array]
-
-
-def solve_weighted(X: ArrayLike, y: ArrayLike, weights: ArrayLike) -> Vector:
-    """Minimise ½ Σ wᵢeᵢ², where e = y − Xθ, for X of shape (m, n) and m weights.
-
-    >>> ob.solve_weighted([[1, 0], [1, 1], [1, 2]], [1, 2, 6], weights=[2, 1, 2])
-    array([0.7, 2.5])
-    """
-    X, y, w = _weighted_problem(X, y, weights)
-    root = np.sqrt(w)
-    return fit(root[:, None] * X, root * y, intercept=False).coef.copy()
-
-
-def solve_ridge(X: ArrayLike, y: ArrayLike, penalty: float) -> Vector:
-    """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖² for X of any shape (m, n) and α = `penalty`.
-
-    The intercept is not penalised: P is the identity matrix, but with a zero for
-    the first column of ones. If X has none, every coefficient is penalised.
-
-    >>> ob.solve_ridge([[1, 0], [1, 1], [1, 2]], [1, 2, 6], penalty=3)
-    array([2., 1.])
-    """
-    X, y, alpha = _ridge_problem(X, y, penalty)
-    P = np.eye(X.shape[1])
-    intercept = np.flatnonzero(np.all(X == 1, axis=0))[:1]
-    P[intercept] = 0
-    X_tall = np.vstack([X, np.sqrt(alpha) * P])
-    y_tall = np.concatenate([y, np.zeros(len(P))])
-    return fit(X_tall, y_tall, intercept=False).coef.copy()
 
 
 def gauss_newton(
@@ -77,26 +47,6 @@ def gauss_newton(
 def _length(v: Vector) -> float:
     """‖v‖, with no overflow in the squares."""
     return float(np.hypot.reduce(v, initial=0))
-
-
-def _weighted_problem(
-    X: ArrayLike, y: ArrayLike, weights: ArrayLike
-) -> tuple[Matrix, Vector, Vector]:
-    matrix, vector = inputs.as_problem(X, y)
-    w = inputs.as_vector(weights, "weights")
-    inputs.require_paired(X, weights, ("X", "weights"))
-    inputs.require_paired(y, weights, ("y", "weights"))
-    if w.min() < 0:
-        raise ValueError(f"weights at row {w.argmin()} is {w.min():g}; no weight may be negative.")
-    if not w.any():
-        raise ValueError("Every weight is zero, so there is nothing to fit.")
-    return matrix, vector, w
-
-
-def _ridge_problem(X: ArrayLike, y: ArrayLike, penalty: float) -> tuple[Matrix, Vector, float]:
-    if not isinstance(penalty, Real) or not 0 <= float(penalty) < np.inf:
-        raise ValueError(f"penalty must be a finite number, zero or more, not {penalty!r}.")
-    return *inputs.as_problem(X, y), float(penalty)
 
 
 def _nonlinear_problem(
