@@ -5,8 +5,6 @@ import gzip
 import re
 import shutil
 import subprocess
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urldefrag
 
@@ -21,59 +19,6 @@ BOOK = Path(__file__).parents[2] / "book"
 PAGES = sorted(path.stem for path in BOOK.iterdir() if path.suffix in (".ipynb", ".md"))
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 each_page = pytest.mark.parametrize("name", PAGES)
-
-
-@pytest.fixture(scope="module")
-def site(installed, tmp_path_factory):
-    folder, python = tmp_path_factory.mktemp("copy"), installed[1]
-    python("-m", "olsbook", "copy", folder)
-    log = python("-c", "from jupyter_book.cli.main import main; main()", "build", folder, "-W")
-    assert "WARNING" not in log.stdout + log.stderr
-    return folder / "_build" / "html"
-
-
-@pytest.fixture(scope="module")
-def served(site):
-    """The site on loopback, under a sub-path."""
-
-    class Quiet(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            pass
-
-    handler = functools.partial(Quiet, directory=site.parent.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/_build/html"
-        server.shutdown()
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a page. A script error, or a request that fails or leaves the site, fails the test."""
-    problems, pages = [], []
-
-    def open_page(base, path, **options):
-        def guard(route):
-            if route.request.url.startswith(base):
-                return route.continue_()
-            problems.append(route.request.url)
-            return route.abort()
-
-        pages.append(page := browser.new_page(**options))
-        page.route("**/*", guard)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
-        page.goto(f"{base}/{path}")
-        page.add_style_tag(
-            content="* { scroll-behavior: auto !important; transition: none !important }"
-        )
-        page.evaluate("window.MathJax?.startup?.promise")
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert problems == []
 
 
 def unfold(page):
