@@ -7,11 +7,11 @@ from olsbook.optional import needs
 with needs("site"):
     from sphinx.application import Sphinx
 
-    from olsbook_publishing import execution, identity_sheet, outputs, pages, pdf, wheel
+    from olsbook_publishing import cells, execution, identity_sheet, pages, pdf, wheel
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect each part to the build."""
-    for part in (execution, identity_sheet, outputs, pages, pdf, wheel):
+    for part in (cells, execution, identity_sheet, pages, pdf, wheel):
         part.connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

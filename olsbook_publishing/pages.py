@@ -27,9 +27,11 @@ def _write_assets(app: Sphinx) -> None:
         return
     static = Path(app.outdir) / "_static"
     static.mkdir(parents=True, exist_ok=True)
-    script = _join(PLAYER / "draw.js", PLAYER / "player.js", WEB / "site.js")
+    script = _join(PLAYER / "draw.js", PLAYER / "player.js", *sorted(WEB.glob("*.js")))
     (static / "olsbook.js").write_text(f"(() => {{\n{script}}})();\n", "utf-8")
-    (static / "olsbook.css").write_text(_join(PLAYER / "player.css", WEB / "site.css"), "utf-8")
+    (static / "olsbook.css").write_text(
+        _join(PLAYER / "player.css", *sorted(WEB.glob("*.css"))), "utf-8"
+    )
     app.add_js_file("olsbook.js", loading_method="defer")
     app.add_css_file("olsbook.css", priority=900)
 

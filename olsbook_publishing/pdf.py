@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx_exercise.nodes import solution_node
 
-from olsbook_publishing.outputs import containers
+from olsbook_publishing.cells import containers
 
 
 class LinkExercisesInPdf(SphinxPostTransform):
