@@ -1,17 +1,14 @@
-"""The book's figures and explorers, and the pieces for making new ones."""
+"""The pieces from which the book's figures and explorers are made. They need NumPy alone."""
 
-from olsbook.optional import needs
-
-with needs("notebooks"):
-    from olsbook.figures.diagnostics import diagnostics
-    from olsbook.figures.explorer import Explorer, Slider, explore
-    from olsbook.figures.learning_rate import learning_rate_explorer
-    from olsbook.figures.marks import Mark, area, arrows, line, points, segments, text
-    from olsbook.figures.panel import Axis, Panel, number
-    from olsbook.figures.scene import Frame
-    from olsbook.figures.shapes import ellipses, optimum, padded, plane, residuals, straight_line
-    from olsbook.figures.still import draw
-    from olsbook.figures.style import COLORS, BookFigure, figure
+from olsbook.figures.diagnostics import diagnostics
+from olsbook.figures.explorer import Explorer, Slider, explore
+from olsbook.figures.learning_rate import LineProblem, learning_rate_explorer
+from olsbook.figures.marks import Mark, area, arrows, line, points, segments, text
+from olsbook.figures.panel import Axis, Panel, number, round_values
+from olsbook.figures.picture import BookFigure, draw, figure
+from olsbook.figures.scene import Frame
+from olsbook.figures.shapes import ellipses, optimum, padded, plane, residuals, straight_line
+from olsbook.figures.style import COLORS
 
 __all__ = [
     "COLORS",
@@ -19,6 +16,7 @@ __all__ = [
     "BookFigure",
     "Explorer",
     "Frame",
+    "LineProblem",
     "Mark",
     "Panel",
     "Slider",
@@ -37,6 +35,7 @@ __all__ = [
     "plane",
     "points",
     "residuals",
+    "round_values",
     "segments",
     "straight_line",
     "text",

@@ -2,15 +2,13 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
+import olsbook as ob
 from olsbook.figures.marks import Mark, line, points
 from olsbook.figures.panel import Axis, Panel, number
+from olsbook.figures.picture import BookFigure, draw
 from olsbook.figures.shapes import padded
-from olsbook.figures.still import draw
-from olsbook.figures.style import BookFigure
 from olsbook.inputs import Vector
-from olsbook.regression import Fit
 
 Plot = tuple[Panel, list[Mark]]
 
@@ -69,6 +67,8 @@ def _against_fitted(title: str, fitted: Vector, label: str, values: Vector) -> P
 
 
 def _normal_quantiles(standardised: Vector) -> Plot:
+    from scipy.special import ndtri
+
     m = len(standardised)
     normal, ordered = ndtri((np.arange(m) + 0.5) / m), np.sort(standardised)
     panel = Panel(
@@ -98,7 +98,7 @@ def _against_leverage(leverage: Vector, standardised: Vector, rank: int) -> Plot
     return panel, marks
 
 
-def _fitted_leverage(model: Fit, x: ArrayLike) -> Vector:
+def _fitted_leverage(model: "ob.Fit", x: ArrayLike) -> Vector:
     """The leverages, provided that x holds the rows that were fitted."""
     leverage, fitted = model.leverage(x), model.fitted
     allowed = 0.01 * (np.ptp(fitted) + model.sigma) + 1e-12 * np.abs(fitted).max()
@@ -111,9 +111,9 @@ def _fitted_leverage(model: Fit, x: ArrayLike) -> Vector:
     return leverage
 
 
-def plots(model: Fit, x: ArrayLike | None = None) -> list[Plot]:
+def plots(model: "ob.Fit", x: ArrayLike | None = None) -> list[Plot]:
     """The panels of `diagnostics`, each with its marks."""
-    if not isinstance(model, Fit):
+    if not isinstance(model, ob.Fit):
         raise TypeError(f"model must be the result of fit(x, y), not {type(model).__name__}.")
     if not model.sigma > 0:
         raise ValueError("The fit passes through every point, so there are no residuals to plot.")
@@ -131,7 +131,7 @@ def plots(model: Fit, x: ArrayLike | None = None) -> list[Plot]:
     return result
 
 
-def diagnostics(model: Fit, x: ArrayLike | None = None) -> BookFigure:
+def diagnostics(model: "ob.Fit", x: ArrayLike | None = None) -> BookFigure:
     """Residuals against fitted values, normal Q–Q, scale–location, and residuals against leverage.
 
     ``x`` holds the rows that ``model`` was fitted to. A standardised residual is r / (σ√(1 − h))
@@ -139,7 +139,6 @@ def diagnostics(model: Fit, x: ArrayLike | None = None) -> BookFigure:
     the residuals are divided by σ alone, and the fourth plot is left out. Past 1,500 rows the
     dots are thinned where they crowd, so that outliers still show, while the lines use every row.
 
-    >>> from olsbook.regression import fit
     >>> x = [1, 2, 3, 4, 5]
     >>> diagnostics(ob.fit(x, [2, 4, 5, 4, 5]), x)  # doctest: +ELLIPSIS
     <Figure: Diagnostic plots of a fit to 5 rows: ...>

@@ -4,12 +4,14 @@ import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from olsbook.figures.panel import Panel, number
 from olsbook.figures.scene import Frame, describe, pack
-from olsbook.figures.still import render
-from olsbook.figures.style import BookFigure, building_site
+from olsbook.figures.style import SITE_MIME, building_site
+
+if TYPE_CHECKING:
+    from olsbook.figures.canvas import Canvas
 
 MAX_SITE_FRAMES = 20_000
 
@@ -77,8 +79,10 @@ class Explorer:
         pairs = zip(self.controls.items(), positions, strict=True)
         return self.function(**{name: slider.values[i] for (name, slider), i in pairs})
 
-    def still(self, **values: Any) -> BookFigure:
+    def still(self, **values: Any) -> "Canvas":
         """One frame as a matplotlib figure."""
+        from olsbook.figures.still import render
+
         frame, settings = self.frame(**values), self._settings(values)
         shown = "; ".join(f"{s.label}: {s.shown(settings[n])}" for n, s in self.controls.items())
         return render(self.alt, self.panels, Frame(f"{shown}. {frame.readout}", *frame.panels))
@@ -89,8 +93,20 @@ class Explorer:
             [label, [s.values.index(to[n]) if n in to else None for n, s in self.controls.items()]]
             for label, to in self.jumps.items()
         ]
-        controls = [slider.encode() for slider in self.controls.values()]
+        controls = [slider.encode() | {"name": name} for name, slider in self.controls.items()]
         return describe(self.alt, self.panels) | {"controls": controls, "jumps": jumps}
+
+    def opening(self) -> dict[str, Any]:
+        """The layout with the default frame, for a player that can ask for the others."""
+        return self.layout() | pack([self.frame()], self.panels)
+
+    def answer(self, positions: Sequence[int]) -> dict[str, Any]:
+        """The frame that a player asked for, as JSON. An error takes the read-out's place."""
+        try:
+            return pack([self.frame_at(positions)], self.panels)
+        except Exception as error:  # no cell is running in which to show a traceback
+            words = f"This setting raised {type(error).__name__}: {error}"
+            return pack([Frame(words, *([] for _ in self.panels))], self.panels)
 
     def scene(self) -> dict[str, Any]:
         """The layout with every frame, the last control varying fastest, for the site."""
@@ -108,14 +124,10 @@ class Explorer:
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         if building_site():
-            still = self.still()
-            still.scene = self.scene()
-            return still.bundle()
+            return {SITE_MIME: {"png": self.still().png(), "alt": self.alt, "scene": self.scene()}}
         from olsbook.figures.widget import live
 
-        scene = self.layout() | pack([self.frame()], self.panels)
-        view = live(scene, lambda positions: pack([self.frame_at(positions)], self.panels))
-        return view | {"text/plain": repr(self)}
+        return live(self.opening(), self.answer) | {"text/plain": repr(self)}
 
 
 def explore(
@@ -149,4 +161,8 @@ def explore(
     if not isinstance(first := explorer.frame(), Frame):
         raise TypeError(f"The function must return a Frame, not a {type(first).__name__}.")
     pack([first], panels)  # so that a mistake is an error in the cell that made it
+    if unknown := {n for held in first.panels for mark in held for n in mark.movers} - set(
+        controls
+    ):
+        raise ValueError(f"A mark drags {sorted(unknown)}, but the controls are {list(controls)}.")
     return explorer

@@ -43,7 +43,9 @@ class LineProblem:
     @cached_property
     def best(self) -> Vector:
         """The minimiser."""
-        return ob.fit(self.x, self.y).coef
+        x, y = self.x - self.x.mean(), self.y - self.y.mean()
+        slope = x @ y / (x @ x)
+        return np.array([self.y.mean() - slope * self.x.mean(), slope])
 
     @cached_property
     def start(self) -> Vector:

@@ -32,6 +32,13 @@ class Mark:
     """Where text stands, relative to its point."""
     upto: int | None = None
     """Draw only this many rows. The site then stores a path once for all of a scrubber's steps."""
+    drag: str | tuple[str, ...] = ()
+    """The control or controls that move this mark. The reader can then drag the mark itself."""
+
+    @property
+    def movers(self) -> tuple[str, ...]:
+        """The names in `drag`."""
+        return (self.drag,) if isinstance(self.drag, str) else tuple(self.drag)
 
     def __post_init__(self) -> None:
         if self.color not in COLORS:

@@ -1,14 +1,14 @@
 """Fixed axes, and the conversion from data to the whole numbers that a browser draws."""
 
+import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from olsbook.figures.marks import Mark
 from olsbook.figures.style import COLORS
-from olsbook.inputs import Matrix
+from olsbook.inputs import Matrix, Vector
 
 UNITS = 2000  # whole-number positions along an axis: finer than any panel's pixels
 FAR = 5000  # panel widths, beyond which a renderer's arithmetic is too coarse
@@ -28,6 +28,33 @@ def number(value: float, spec: str = ".3g") -> str:
     return (
         ("" if digits == "1" else f"{digits} × ") + "10" + str(int(power)).translate(_SUPERSCRIPT)
     )
+
+
+def round_values(low: float, high: float, most: int = 5) -> Vector:
+    """Round numbers that cover a range, for ticks or for a slider.
+
+    Parameters
+    ----------
+    low, high
+        The range, with low < high.
+    most
+        The step is the least 1, 2 or 5 times a power of ten that crosses it in so many steps.
+
+    Returns
+    -------
+    Vector
+
+    Examples
+    --------
+    >>> round_values(0.1, 0.75)
+    array([0. , 0.2, 0.4, 0.6, 0.8])
+    """
+    least = (high - low) / most * (1 - 1e-9)
+    power = math.floor(math.log10(least))
+    digit = next(d for d in (1, 2, 5, 10) if d * 10.0**power >= least)
+    step = digit * 10.0**power
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    return np.array([float(f"{digit * k}e{power}") for k in range(first, last + 1)])
 
 
 @dataclass(frozen=True)
@@ -65,12 +92,12 @@ class Axis:
         if self.ticks is not None:
             return self.ticks
         if self.log and self.high >= 30 * self.low:
-            locator = MaxNLocator(5, integer=True, steps=[1, 2, 3, 4, 5, 10])
-            powers = locator.tick_values(np.log10(self.low), np.log10(self.high))
+            low, high = np.log10(self.limits)
+            stride = math.ceil((high - low) / 5)
+            powers = range(stride * math.floor(low / stride), math.floor(high + 1e-9) + 1, stride)
             ticks = {10.0**p: number(10.0**p, "g" if abs(p) < 4 else ".0e") for p in powers}
         else:
-            values = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
-            ticks = {v: number(v, ".10g") for v in values}
+            ticks = {v: number(v, ".10g") for v in round_values(*self.limits)}
         return {v: label for v, label in ticks.items() if -1e-9 <= self.fraction(v) <= 1 + 1e-9}
 
 
@@ -142,6 +169,7 @@ class Panel:
             "color": "currentColor" if mark.color == "ink" else COLORS[mark.color],
             "size": float(mark.size),
             "opacity": float(mark.opacity),
+            "drag": list(mark.movers),
             "dash": bool(mark.dash),
             "upto": None if mark.upto is None else int(mark.upto),
         }

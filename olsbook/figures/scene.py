@@ -33,7 +33,7 @@ def pack(frames: Iterable[Frame], panels: Sequence[Panel]) -> dict[str, Any]:
     seen: dict[tuple[Any, ...], int] = {}
 
     def store(panel: Panel, mark: Mark) -> int:
-        key = (id(panel), *(vars(mark) | {"xy": mark.xy.tobytes()}).values())
+        key = (id(panel), *(vars(mark) | {"xy": mark.xy.tobytes(), "drag": mark.movers}).values())
         if key not in seen:
             encoded = panel.encode_mark(mark)
             seen[key] = len(marks)

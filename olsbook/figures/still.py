@@ -12,10 +12,11 @@ from matplotlib.text import Text
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 from mpl_toolkits.mplot3d.proj3d import proj_transform
 
+from olsbook.figures.canvas import Canvas, styled
 from olsbook.figures.marks import Mark
 from olsbook.figures.panel import Panel
-from olsbook.figures.scene import Frame, describe, pack
-from olsbook.figures.style import COLORS, WIDTH, BookFigure, building_site, figure
+from olsbook.figures.scene import Frame
+from olsbook.figures.style import COLORS, WIDTH
 from olsbook.inputs import Matrix
 
 POINTS_PER_PIXEL = 0.72
@@ -78,7 +79,7 @@ def _draw_mark(ax: Any, mark: Mark, xy: Matrix, layer: int) -> None:
         ax.plot(*xy.T, **style)
 
 
-def _add_panel(fig: BookFigure, where: Any, panel: Panel, marks: Sequence[Mark]) -> None:
+def _add_panel(fig: Canvas, where: Any, panel: Panel, marks: Sequence[Mark]) -> None:
     ax: Any
     if panel.z is None:
         ax = fig.add_subplot(
@@ -105,7 +106,7 @@ def _add_panel(fig: BookFigure, where: Any, panel: Panel, marks: Sequence[Mark])
     ax.set_title(panel.title)
 
 
-def render(alt: str, panels: Sequence[Panel], frame: Frame) -> BookFigure:
+def render(alt: str, panels: Sequence[Panel], frame: Frame) -> Canvas:
     """The frame's panels in rows, its read-out above them and one legend below."""
     lead = int(panels[0].lead and len(panels) > 1)
     rest = len(panels) - lead
@@ -118,7 +119,7 @@ def render(alt: str, panels: Sequence[Panel], frame: Frame) -> BookFigure:
     named = {m.label: m for held in frame.panels for m in held if m.label and m.kind != "text"}
     columns = max(1, int(11 * width / (8 + max(map(len, named), default=0))))
     extra = 0.19 * len(lines) + 0.24 * -(-len(named) // columns)
-    with figure(alt, down * height + extra, width if across > 1 else 0.85 * width) as fig:
+    with styled(alt, down * height + extra, width if across > 1 else 0.85 * width) as fig:
         grid = fig.add_gridspec(down, across)
         for i, (panel, marks) in enumerate(frame.on(panels)):
             where = grid[0, :] if i < lead else grid[i + lead * (across - 1)]
@@ -133,18 +134,4 @@ def render(alt: str, panels: Sequence[Panel], frame: Frame) -> BookFigure:
             fig.suptitle("\n".join(lines), fontsize=9)
     for words in fig.findobj(Text):
         words.set_parse_math(False)  # labels are plain text, dollar signs included
-    return fig
-
-
-def draw(alt: str, *panels: tuple[Panel, Sequence[Mark]]) -> BookFigure:
-    """A still figure from alt text and (panel, marks) pairs.
-
-    >>> from olsbook.figures import Axis, points
-    >>> draw("Two points.", (Panel(Axis("x", 0, 3), Axis("y", 0, 3)), [points([1, 2], [2, 1])]))
-    <Figure: Two points.>
-    """
-    layout, frame = [panel for panel, _ in panels], Frame("", *(marks for _, marks in panels))
-    fig = render(alt, layout, frame)
-    if building_site() or any(panel.z for panel in layout):
-        fig.scene = describe(alt, layout) | pack([frame], layout)
     return fig

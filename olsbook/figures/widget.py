@@ -25,12 +25,7 @@ def live(scene: Json, frame_at: Callable[[list[int]], Json]) -> Json:
     player = _Player(scene=scene)
 
     def answer(_: object, request: Json, buffers: object) -> None:
-        try:
-            reply = frame_at(request["positions"])
-        except Exception as error:  # a message handler has no cell in which to show a traceback
-            message = f"This setting raised {type(error).__name__}: {error}"
-            reply = {"frames": [[message, *([] for _ in scene["panels"])]]}
-        player.send(reply | {"id": request["id"]})
+        player.send(frame_at(request["positions"]) | {"id": request["id"]})
 
     player.on_msg(answer)
     view = {"version_major": 2, "version_minor": 1, "model_id": player.model_id}

@@ -175,3 +175,12 @@ function mountScene(root, scene, firstFrame, getFrame) {
     lastWidth = grid.clientWidth;
   }).observe(grid);
 }
+
+// Put a player in `root`, in place of any that is there. A scene holds every frame, or else
+// its first, and then `ask(positions)` promises any other as `Explorer.answer` packs it.
+function mountPlayer(root, scene, ask) {
+  const index = (positions) => positions.reduce((sum, p, i) => sum * scene.controls[i].shown.length + p, 0);
+  const get = ask ? async (positions) => unpackFrame(await ask(positions), 0) : (positions) => unpackFrame(scene, index(positions));
+  root.querySelectorAll(":scope > div").forEach((old) => old.remove());
+  mountScene(root, scene, ask ? unpackFrame(scene, 0) : get(scene.controls.map((control) => control.start)), get);
+}

@@ -1,0 +1,15 @@
+"""The script and the styles that play a scene in a browser."""
+
+from pathlib import Path
+
+WEB = Path(__file__).with_name("web")
+
+
+def script() -> str:
+    """JavaScript that defines `mountPlayer(root, scene, ask)`."""
+    return "\n".join((WEB / f"{name}.js").read_text("utf-8") for name in ("draw", "player"))
+
+
+def styles() -> str:
+    """The player's CSS."""
+    return (WEB / "player.css").read_text("utf-8")
