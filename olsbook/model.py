@@ -1,24 +1,22 @@
 """The linear model Xθ, its loss and the gradient of the loss."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from olsbook.checked import checked
-from olsbook.inputs import Matrix, Vector, as_matrix
+from olsbook.inputs import Matrix, Vector, as_matrix, checked
 
 
-def design_matrix(x: ArrayLike) -> Matrix:
+@checked(x=as_matrix)
+def design_matrix(x: Matrix) -> Matrix:
     """Put a column of ones before x, of shape (m,) or (m, k), to give X of shape (m, k + 1).
 
     >>> ob.design_matrix([3, 5])
     array([[1., 3.],
            [1., 5.]])
     """
-    features = as_matrix(x, "x")
-    return np.column_stack([np.ones(len(features)), features])
+    return np.column_stack([np.ones(len(x)), x])
 
 
-@checked
+@checked()
 def loss(X: Matrix, y: Vector, theta: Vector) -> float:
     """J(θ) = ½‖Xθ − y‖² for X of shape (m, n), y of shape (m,) and θ of shape (n,).
 
@@ -29,7 +27,7 @@ def loss(X: Matrix, y: Vector, theta: Vector) -> float:
     return float(e @ e) / 2
 
 
-@checked
+@checked()
 def gradient(X: Matrix, y: Vector, theta: Vector) -> Vector:
     """∇J(θ) = Xᵀ(Xθ − y), of shape (n,), for X of shape (m, n).
 

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from olsbook import inputs
-from olsbook.checked import require_path_fits
-from olsbook.inputs import Array, Matrix, Vector
+from olsbook.inputs import Array, Matrix, Vector, require_path_fits
 from olsbook.regression import fit
 
 Model = Callable[[Vector], ArrayLike]
@@ -63,7 +62,7 @@ def _nonlinear_problem(
     def predictions(theta: Vector) -> Vector:
         with np.errstate(all="ignore"):  # a trial step may overflow or leave the domain of f
             values = f(theta.copy())
-        vector = inputs.shape_vector(inputs.as_floats(values, "f(theta)"), "f(theta)")
+        vector = inputs.shapes.shape_vector(inputs.as_floats(values, "f(theta)"), "f(theta)")
         inputs.require_paired(values, y, ("f(theta)", "y"))
         return vector
 
@@ -76,5 +75,5 @@ def _nonlinear_problem(
             )
         return matrix
 
-    inputs.require_finite(predictions(first), "f(start)")
+    inputs.as_finite(predictions(first), "f(start)")
     return predictions, slopes, target, first

@@ -4,10 +4,21 @@ They lose digits exactly as the textbook algorithms do. For real data, use `olsb
 """
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
-from olsbook.checked import checked
-from olsbook.inputs import Matrix, Vector
+from olsbook.inputs import Matrix, Vector, checked
+
+
+def back_substitute(R: Matrix, b: Vector) -> Vector:
+    """Solve Rθ = b for an upper triangle R, from the last row up."""
+    theta = np.zeros(len(b))
+    for i in reversed(range(len(b))):
+        theta[i] = (b[i] - R[i, i + 1 :] @ theta[i + 1 :]) / R[i, i]
+    return theta
+
+
+def forward_substitute(L: Matrix, b: Vector) -> Vector:
+    """Solve Lz = b for a lower triangle L, which is an upper triangle read backwards."""
+    return back_substitute(L[::-1, ::-1], b[::-1])[::-1]
 
 
 def require_tall(X: Matrix) -> None:
@@ -19,7 +30,7 @@ def require_tall(X: Matrix) -> None:
         )
 
 
-@checked
+@checked()
 def solve_inverse(X: Matrix, y: Vector) -> Vector:
     """θ = (XᵀX)⁻¹Xᵀy, as written, for X of shape (m, n) and rank n.
 
@@ -30,7 +41,7 @@ def solve_inverse(X: Matrix, y: Vector) -> Vector:
     return np.linalg.inv(X.T @ X) @ (X.T @ y)
 
 
-@checked
+@checked()
 def solve_cholesky(X: Matrix, y: Vector) -> Vector:
     """Solve XᵀXθ = Xᵀy through XᵀX = LLᵀ, for X of shape (m, n) and rank n.
 
@@ -39,11 +50,11 @@ def solve_cholesky(X: Matrix, y: Vector) -> Vector:
     """
     require_tall(X)
     L = np.linalg.cholesky(X.T @ X)
-    z = solve_triangular(L, X.T @ y, lower=True)
-    return np.asarray(solve_triangular(L.T, z))
+    z = forward_substitute(L, X.T @ y)
+    return back_substitute(L.T, z)
 
 
-@checked
+@checked()
 def solve_qr(X: Matrix, y: Vector) -> Vector:
     """Minimise ‖Xθ − y‖ for X of shape (m, n) and rank n, without forming XᵀX.
 
@@ -52,9 +63,10 @@ def solve_qr(X: Matrix, y: Vector) -> Vector:
     """
     require_tall(X)
     Q, R = np.linalg.qr(X)
-    return np.asarray(solve_triangular(R, Q.T @ y))
+    return back_substitute(R, Q.T @ y)
 
 
+@checked()
 def compact_svd(X: Matrix) -> tuple[Matrix, Vector, Matrix]:
     """X = U diag(s) Vᵀ, with U of shape (m, r) and V of shape (n, r) for rank r.
 
@@ -65,7 +77,7 @@ def compact_svd(X: Matrix) -> tuple[Matrix, Vector, Matrix]:
     return U[:, keep], s[keep], Vt[keep].T
 
 
-@checked
+@checked()
 def solve_svd(X: Matrix, y: Vector) -> Vector:
     """The shortest θ that minimises ‖Xθ − y‖, for X of any shape (m, n) and any rank.
 
@@ -76,7 +88,7 @@ def solve_svd(X: Matrix, y: Vector) -> Vector:
     return V @ ((U.T @ y) / s)
 
 
-@checked
+@checked()
 def pseudoinverse(X: Matrix) -> Matrix:
     """X⁺, of shape (n, m), for X of any shape (m, n) and any rank.
 
@@ -88,7 +100,7 @@ def pseudoinverse(X: Matrix) -> Matrix:
     return (V / s) @ U.T
 
 
-@checked
+@checked()
 def gram_schmidt(X: Matrix) -> tuple[Matrix, Matrix]:
     """X = QR for X of shape (m, n) and rank n: QᵀQ = I, and R is upper triangular.
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from olsbook.checked import checked
-from olsbook.inputs import Matrix, Vector
+from olsbook.inputs import Matrix, Vector, checked
 
 
-@checked
+@checked()
 def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tuple[Matrix, Vector]:
     """Descend from θ = 0. Return every θ, of shape (steps + 1, n), and the loss at each.
 
@@ -25,7 +24,7 @@ def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tup
     return np.array(path), np.array(losses)
 
 
-@checked
+@checked()
 def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
     """Descend from θ = 0 by line search. Return every θ, of shape (steps + 1, n).
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olsbook.checked import checked
 from olsbook.descent.reduction import reduce_matrix, solve_scaled
-from olsbook.inputs import Matrix, Vector
+from olsbook.inputs import Matrix, Vector, checked
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ def _spectrum(X: Matrix) -> Spectrum:
     return Spectrum.of(reduce_matrix(X), len(X))
 
 
-@checked
+@checked()
 def max_learning_rate(X: Matrix, momentum: float = 0.0) -> float:
     """2(1 + β)/λmax for X of shape (m, n). Descent converges below it and diverges above it.
 
@@ -59,7 +58,7 @@ def max_learning_rate(X: Matrix, momentum: float = 0.0) -> float:
     return _spectrum(X).limit(momentum)
 
 
-@checked
+@checked()
 def best_learning_rate(X: Matrix, momentum: float = 0.0) -> float:
     """2(1 + β)/(λmax + λmin), the fastest fixed rate. λmin is the smallest nonzero eigenvalue.
 
@@ -69,7 +68,7 @@ def best_learning_rate(X: Matrix, momentum: float = 0.0) -> float:
     return _spectrum(X).best(momentum)
 
 
-@checked
+@checked()
 def best_momentum(X: Matrix) -> float:
     """β = ((√κ − 1)/(√κ + 1))² with κ = λmax/λmin: the fastest momentum, at its best rate.
 

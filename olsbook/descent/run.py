@@ -8,12 +8,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from olsbook.checked import as_momentum, require_path_fits
 from olsbook.descent.batches import batch_gradient, noise_gain
 from olsbook.descent.loops import momentum_step
 from olsbook.descent.rates import Spectrum
 from olsbook.descent.reduction import reduce_problem
 from olsbook.inputs import Matrix, Vector, as_coefficients, as_count, as_positive, as_problem
+from olsbook.inputs.arguments import as_momentum, require_path_fits
 
 Status = Literal["converged", "unfinished", "diverged"]
 BLOW_UP = 1e12  # a diverging run stops when its loss has grown by this factor
@@ -143,7 +143,7 @@ def gradient_descent(
     """
     X, y = as_problem(X, y)
     m, n = X.shape
-    steps, momentum = as_count(steps, "steps"), as_momentum(momentum)
+    steps, momentum = as_count(steps, "steps"), as_momentum(momentum, "momentum")
     require_path_fits(steps, n)
     tolerance = as_positive(tolerance, "tolerance")
     rate = None if learning_rate is None else as_positive(learning_rate, "learning_rate")

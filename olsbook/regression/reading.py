@@ -6,24 +6,24 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from olsbook import inputs
-from olsbook.inputs import Matrix
+from olsbook.inputs import Matrix, shapes
 from olsbook.regression.table import LARGE_CELLS, Table
 
 
 def _parts(x: Any) -> list[NDArray[Any]]:
     """x as matrices that stand side by side: one, unless pandas holds the columns apart."""
-    if inputs.is_pandas(x) and x.ndim == 2 and x.size >= LARGE_CELLS:
+    if hasattr(x, "iloc") and x.ndim == 2 and x.size >= LARGE_CELLS:
         one_array = np.may_share_memory(x.iloc[:2].to_numpy(), x.iloc[:, 0].to_numpy())
         if not one_array and all(dtype.kind in "biuf" for dtype in x.dtypes):
             return [inputs.as_numbers(column, "x")[:, None] for _, column in x.items()]
-    return [inputs.shape_matrix(inputs.as_numbers(x, "x"), "x")]
+    return [shapes.shape_matrix(inputs.as_numbers(x, "x"), "x")]
 
 
 def read_table(x: ArrayLike, y: ArrayLike, intercept: bool) -> tuple[Table, tuple[str, ...]]:
     """The table [1, x, y] and the coefficients' names. NaN and inf are left for the solvers."""
     if not isinstance(intercept, bool | np.bool_):
         raise ValueError(f"intercept must be True or False, not {intercept!r}.")
-    parts, target = _parts(x), inputs.shape_vector(inputs.as_numbers(y, "y"), "y")
+    parts, target = _parts(x), shapes.shape_vector(inputs.as_numbers(y, "y"), "y")
     inputs.require_paired(x, y, ("x", "y"))
     table = Table([*parts, target[:, None]], bool(intercept))
     if table.width == 1:
@@ -53,7 +53,7 @@ def _match_columns(x: Any, names: tuple[str, ...]) -> Any:
 
 def read_rows(x: Any, names: tuple[str, ...], named: bool) -> Matrix:
     """New rows for a fit whose predictors are `names`. One row may be given flat."""
-    if named and inputs.is_pandas(x):
+    if named and hasattr(x, "iloc"):
         if x.ndim == 1 and (len(names) > 1 or x.index.astype(str).tolist() == list(names)):
             x = x.to_frame().T
         elif x.ndim == 1 and x.name is not None:
@@ -67,5 +67,5 @@ def read_rows(x: Any, names: tuple[str, ...], named: bool) -> Matrix:
             f"x has shape {given.shape}; the fit needs shape (rows, {len(names)}). "
             "Give the same columns as to fit, which adds any column of ones itself."
         )
-    inputs.require_finite(rows, "x", x if rows.shape[:1] == given.shape[:1] else None)
+    inputs.as_finite(x if rows.shape[:1] == given.shape[:1] else rows, "x")
     return rows

@@ -89,7 +89,7 @@ def test_intercept_alone():
         ((FRAME.assign(b=["1", "?", "3", "4", "5"]), y), r"column 'b' is '\?'.*na_values"),
         ((FRAME.assign(b="3,5"), y), "column 'b' is '3,5'.*decimal"),
         ((FRAME.astype({"b": "category"}), y), "column 'b'.*get_dummies"),
-        ((FRAME.assign(b=pd.Timestamp("2020-01-02")), y), "column 'b' is 2020-01-02.*date"),
+        ((FRAME.assign(b=pd.Timestamp("2020-01-02")), y), "column 'b' is a date"),
         ((x * 1j, y), "complex"),
         ((pd.Series(x), pd.Series(y)[::-1]), "indexes of x and y differ"),
         (([], []), r"shape \(0,\)"),
@@ -180,10 +180,8 @@ def test_names_that_are_not_strings_or_not_distinct():
     model = fit(numbered, y)
     assert model.names == ("intercept", "1", "('t', 0)")
     assert_allclose(model.predict(numbered.iloc[:, ::-1]), model.fitted)
-    twins = FRAME.set_axis(["a", "a"], axis=1)
-    assert_allclose(fit(twins, y).predict(twins), model.fitted)
-    with pytest.raises(ValueError, match="More than one column is named 'a'"):
-        fit(twins, y).predict(twins.assign(c=0))
+    with pytest.raises(ValueError, match="unique column names(.|\n)*'a' 2 times"):
+        fit(FRAME.set_axis(["a", "a"], axis=1), y)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import olsbook as ob
 from olsbook import inputs
 
 
@@ -66,12 +67,12 @@ def test_a_problem_needs_paired_rows_and_a_column():
     with pytest.raises(ValueError, match="indexes"):
         inputs.as_problem(pd.Series([1, 2]), pd.Series([1, 2], index=[1, 0]))
     with pytest.raises(ValueError, match="at least one column"):
-        inputs.as_problem(np.empty((2, 0)), [1, 2])
+        ob.solve_svd(np.empty((2, 0)), [1, 2])
 
 
 def test_one_coefficient_too_many_suggests_the_design_matrix():
     with pytest.raises(ValueError, match="design_matrix"):
-        inputs.as_coefficients([1, 2], np.ones((5, 1)))
+        inputs.as_coefficients([1, 2], np.arange(5.0)[:, None])
 
 
 @pytest.mark.parametrize("value", [0, -1, np.nan, np.inf, "1", None])

@@ -1,0 +1,50 @@
+"""Data frames and series of any library, read through narwhals, which loads only for them."""
+
+from typing import Any
+
+import numpy as np
+
+
+def as_frame(value: Any) -> Any:
+    """`value` as a narwhals DataFrame or Series, or None if it is neither."""
+    if not any(hasattr(value, method) for method in ("to_numpy", "to_pandas")):
+        return None
+    import narwhals
+
+    frame = narwhals.from_native(value, eager_only=True, allow_series=True, pass_through=True)
+    return frame if isinstance(frame, narwhals.DataFrame | narwhals.Series) else None
+
+
+def column_names(value: Any) -> list[str] | None:
+    """The labels of a data frame's columns, or a series' name."""
+    if (frame := as_frame(value)) is None:
+        return None
+    if len(frame.shape) == 2:
+        return [str(name) for name in frame.columns]
+    return None if frame.name in (None, "") else [str(frame.name)]
+
+
+def row_labels(value: Any) -> Any:
+    """The index of a pandas object, or None."""
+    if (frame := as_frame(value)) is None:
+        return None
+    import narwhals
+
+    return narwhals.maybe_get_index(frame)
+
+
+def disguised_column(frame: Any) -> tuple[int, Any] | None:
+    """The place and first entry of a column of categories or times, which can pass for numbers."""
+    if len(frame.shape) == 1:
+        types = [frame.dtype]
+    elif all(
+        isinstance(kind, np.dtype) and kind.kind in "biuf"
+        for kind in set(getattr(frame.to_native(), "dtypes", [None]))
+    ):
+        return None  # Translating the types of hundreds of columns takes longer than fitting them.
+    else:
+        types = frame.schema.dtypes()
+    for j, kind in enumerate(types):
+        if len(frame) and (kind.is_temporal() or type(kind).__name__ in ("Categorical", "Enum")):
+            return j, kind
+    return None

@@ -1,0 +1,77 @@
+"""Matrices and vectors whose shapes agree."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from olsbook.inputs.entries import Array, as_finite
+from olsbook.inputs.frames import row_labels
+
+Matrix = Array
+Vector = Array
+
+
+def shape_matrix(array: Array, name: str) -> Matrix:
+    """Shape (m, n) with at least one row. Shape (m,) counts as one column."""
+    if array.ndim not in (1, 2) or len(array) == 0:
+        raise ValueError(
+            f"{name} has shape {array.shape}; it must be (m,) or (m, n) with at least one row."
+        )
+    return array[:, None] if array.ndim == 1 else array
+
+
+def shape_vector(array: Array, name: str) -> Vector:
+    """Shape (m,) with at least one entry. Shape (m, 1) is flattened, so it cannot broadcast."""
+    if array.shape[1:] not in ((), (1,)) or array.ndim == 0 or len(array) == 0:
+        raise ValueError(
+            f"{name} has shape {array.shape}; it must be (m,) or (m, 1) with at least one row."
+        )
+    return array.reshape(-1)
+
+
+def as_matrix(value: ArrayLike, name: str = "X") -> Matrix:
+    """A finite float64 matrix."""
+    return shape_matrix(as_finite(value, name), name)
+
+
+def as_vector(value: ArrayLike, name: str = "y") -> Vector:
+    """A finite float64 vector."""
+    return shape_vector(as_finite(value, name), name)
+
+
+def require_paired(X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> None:
+    """Row i of X must belong to row i of y: equal lengths and, in pandas, equal indexes."""
+    first, second = names
+    if len(X) != len(y):
+        raise ValueError(
+            f"{first} has shape {np.shape(X)} and {second} has shape {np.shape(y)}; "
+            "they must have the same number of rows."
+        )
+    ours, theirs = row_labels(X), row_labels(y)
+    if ours is not None and theirs is not None and not ours.equals(theirs):
+        raise ValueError(
+            f"The indexes of {first} and {second} differ, or are in another order, so their rows "
+            f"may not belong together. Take both from one DataFrame, or use "
+            f"{second}.loc[{first}.index]."
+        )
+
+
+def as_problem(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
+    """The matrix and the observations of a least squares problem."""
+    matrix, vector = as_matrix(X), as_vector(y)
+    require_paired(X, y)
+    return matrix, vector
+
+
+def as_coefficients(theta: ArrayLike, X: Matrix, name: str = "theta") -> Vector:
+    """One coefficient for each column of X."""
+    vector, n = as_vector(theta, name), X.shape[1]
+    if len(vector) != n:
+        lacks_ones = len(vector) == n + 1 and np.ptp(X, axis=0).all()
+        hint = ", or put a column of ones in X with design_matrix(x)" * bool(lacks_ones)
+        raise ValueError(
+            f"{name} has shape {np.shape(theta)} and X has shape {X.shape}. Give {n} "
+            f"coefficient{'s' * (n > 1)}, one for each column{hint}."
+        )
+    return vector
