@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from olsbook.figures.picture import BookFigure
-from olsbook.figures.style import COLORS, DPI, SITE_MIME, building_site
+from olsbook.figures.style import COLORS, DPI, SITE_MIME, TO_SEE, building_site
 from olsbook.optional import needs
 
 with needs("notebooks"):
@@ -51,7 +51,7 @@ class Canvas(BookFigure, Figure):
         """The notebook output: a picture, or what the site's build turns into one."""
         if building_site():
             return {SITE_MIME: {"png": self.png(), "alt": self.alt, "scene": self.opening()}}
-        picture = {"image/png": self.png(), "text/plain": repr(self)}
+        picture = {"image/png": self.png(), "text/plain": f"{self!r}\n{TO_SEE}"}
         if any(panel.z for panel in self.panels):
             from olsbook.figures.widget import live
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from olsbook.figures.panel import Panel, number
 from olsbook.figures.scene import Frame, describe, pack
-from olsbook.figures.style import SITE_MIME, building_site
+from olsbook.figures.style import SITE_MIME, TO_SEE, building_site
 
 if TYPE_CHECKING:
     from olsbook.figures.canvas import Canvas
@@ -127,7 +127,7 @@ class Explorer:
             return {SITE_MIME: {"png": self.still().png(), "alt": self.alt, "scene": self.scene()}}
         from olsbook.figures.widget import live
 
-        return live(self.opening(), self.answer) | {"text/plain": repr(self)}
+        return live(self.opening(), self.answer) | {"text/plain": f"{self!r}\n{TO_SEE}"}
 
 
 def explore(
