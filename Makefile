@@ -3,10 +3,13 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/installed
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book test quick lab pdf bench lint requirements clean
+.PHONY: book serve test quick lab pdf bench lint requirements clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
+
+serve: $(READY)
+	$(BIN)/python -m olsbook_publishing.serve
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4

@@ -21,8 +21,19 @@ from olsbook.descent import (
     momentum_step,
     plain_descent,
 )
+from olsbook.descent.batches import batch_gradient
 from olsbook.inputs import Array, Matrix, Vector
 from olsbook.model import design_matrix, gradient, loss
+from olsbook.solvers import (
+    back_substitute,
+    compact_svd,
+    gram_schmidt,
+    pseudoinverse,
+    solve_cholesky,
+    solve_inverse,
+    solve_qr,
+    solve_svd,
+)
 
 if TYPE_CHECKING:
     from olsbook import datasets
@@ -30,14 +41,6 @@ if TYPE_CHECKING:
     from olsbook.nonlinear import gauss_newton
     from olsbook.regression import Fit, RankWarning, fit
     from olsbook.ridge import solve_ridge
-    from olsbook.solvers import (
-        gram_schmidt,
-        pseudoinverse,
-        solve_cholesky,
-        solve_inverse,
-        solve_qr,
-        solve_svd,
-    )
     from olsbook.source import show_source
     from olsbook.weighted import solve_weighted
 
@@ -49,10 +52,13 @@ __all__ = [
     "RankWarning",
     "Run",
     "Vector",
+    "back_substitute",
+    "batch_gradient",
     "best_learning_rate",
     "best_momentum",
     "central_difference",
     "check_gradient",
+    "compact_svd",
     "datasets",
     "design_matrix",
     "fit",
@@ -84,14 +90,6 @@ _HOMES = {
     "nonlinear": ("gauss_newton",),
     "regression": ("Fit", "RankWarning", "fit"),
     "ridge": ("solve_ridge",),
-    "solvers": (
-        "gram_schmidt",
-        "pseudoinverse",
-        "solve_cholesky",
-        "solve_inverse",
-        "solve_qr",
-        "solve_svd",
-    ),
     "source": ("show_source",),
     "weighted": ("solve_weighted",),
 }

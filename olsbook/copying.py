@@ -6,26 +6,24 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 # An editable install has no copy of its own, and reads the checkout.
 SOURCE = _PACKAGE / "_book" if (_PACKAGE / "_book").is_dir() else _PACKAGE.parent
-
-
-def _files(folder: Path, place: str) -> dict[Path, Path]:
-    """Where each file of a folder goes in a copy, leaving out hidden files and caches."""
-    names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    shown = (
-        name for name in names if not any(p[0] == "." or p == "__pycache__" for p in name.parts)
-    )
-    return {place / name: folder / name for name in shown}
+SETTINGS = ("_config.yml", "_toc.yml", "package.json", "package-lock.json")
+# The wheel holds the drawings once, as a package that a chapter on its own can import.
+FOLDERS = {"book": SOURCE / "book", "book/olsbook_drawings": _PACKAGE.with_name("olsbook_drawings")}
 
 
 def _book_files() -> dict[Path, Path]:
-    # The wheel holds the drawings once, as a package that a chapter on its own can import.
-    drawings = _files(_PACKAGE.with_name("olsbook_drawings"), "book/olsbook_drawings")
-    settings = {Path(name): SOURCE / name for name in ("_config.yml", "_toc.yml")}
-    return settings | _files(SOURCE / "book", "book") | drawings
+    """Each file's place in a copy, and its source. Hidden files and caches stay behind."""
+    files = {Path(name): SOURCE / name for name in SETTINGS}
+    for place, folder in FOLDERS.items():
+        for path in sorted(folder.rglob("*")):
+            name = path.relative_to(folder)
+            if path.is_file() and not any(p.startswith((".", "__pycache__")) for p in name.parts):
+                files[place / name] = path
+    return files
 
 
 def copy_book(directory: Path) -> list[Path]:
-    """Write `book/`, `_config.yml` and `_toc.yml`, or nothing at all if any file is in the way."""
+    """Write `book/` and the settings that build it, or nothing at all if any file is in the way."""
     targets = {source: directory / name for name, source in _book_files().items()}
     in_the_way = [path for path in targets.values() if path.exists() or path.is_symlink()]
     folders = {folder for path in targets.values() for folder in path.parents}

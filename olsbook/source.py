@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+_NOT_SHOWN = re.compile(r'\A@.*?^(?=def |class )|\s*^ *(>>> |\w+\n *---).*?(?=""")', re.S | re.M)
+
 
 @dataclass(frozen=True, repr=False)
 class Source:
@@ -22,14 +24,22 @@ class Source:
 
 
 def show_source(*functions: Callable[..., Any]) -> Source:
-    """The source of the functions, without the examples in their docstrings.
+    """The lines of the functions that do the work, ready to display in a notebook.
 
-    >>> ob.show_source(ob.gradient)
-    @checked
-    def gradient(X: Matrix, y: Vector, theta: Vector) -> Vector:
-        \"\"\"∇J(θ) = Xᵀ(Xθ − y), of shape (n,), for X of shape (m, n).\"\"\"
-        return X.T @ (X @ theta - y)
+    Parameters
+    ----------
+    *functions
+        Their decorators are left out, and so are the sections of their docstrings.
+
+    Returns
+    -------
+    Source
+        Shows as highlighted code, and has the plain code as `text`.
+
+    Examples
+    --------
+    >>> ob.show_source(ob.gradient).text.splitlines()[-1]
+    '    return X.T @ (X @ theta - y)'
     """
     sources = (textwrap.dedent(inspect.getsource(function)).strip() for function in functions)
-    examples = re.compile(r'\s*>>> .*?(?=""")', flags=re.DOTALL)
-    return Source("\n\n\n".join(examples.sub("", source) for source in sources))
+    return Source("\n\n\n".join(_NOT_SHOWN.sub("", source) for source in sources))

@@ -1,30 +1,42 @@
 """Compare a gradient with central differences, entry by entry, and name the slip."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from olsbook.calculus.differences import Function, partials, scalar_valued
-from olsbook.inputs import Array, as_finite, as_floats, as_positive
+from olsbook.calculus.differences import Function, as_function, as_scalar_function
+from olsbook.calculus.sweep import OUT_OF_DOMAIN, partials, trouble
+from olsbook.inputs import Array, as_finite, as_floats, checked
 
 
 @dataclass(frozen=True, repr=False)
 class GradientCheck:
-    """The verdict of `check_gradient`. It is true exactly when `ok` is."""
+    """The result of `check_gradient`. It is true exactly when the verdict is "right"."""
 
-    ok: bool
-    """Whether every entry agrees."""
+    verdict: Literal["right", "wrong", "cannot tell"]
+    """One of "right", "wrong" and "cannot tell"."""
     error: float
     """The largest relative error of an entry. Entries lost in round-off are judged against it."""
-    hint: str
-    """The likely slip, or an empty string if there is none."""
+    reason: str = ""
+    """The likely slip, or why the check cannot tell. It is empty for a right gradient."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether every entry agrees."""
+        return self.verdict == "right"
+
+    @property
+    def hint(self) -> str:
+        """The same as `reason`."""
+        return self.reason
 
     def __bool__(self) -> bool:
         return self.ok
 
     def __repr__(self) -> str:
-        return "Gradient check passed." if self.ok else f"Gradient check failed. {self.hint}"
+        outcome = {"right": "passed", "wrong": "failed"}.get(self.verdict, self.verdict)
+        return f"Gradient check {outcome}. {self.reason}".strip()
 
 
 def _errors(claimed: Array, numerical: Array, floor: Array) -> Array:
@@ -57,55 +69,74 @@ def _name_slip(claimed: Array, numerical: Array, floor: Array, tolerance: float)
     )
 
 
+@np.errstate(all="ignore")
 def _response(grad: Function, theta: Array, claimed: Array, nudge: Array) -> Array:
     """How much each entry of grad changes under a nudge, with two patterns of signs."""
     patterns = (1, (-1.0) ** np.arange(theta.size).reshape(theta.shape))
-    nudged = [as_floats(grad(theta + signs * nudge), "grad(theta)").copy() for signs in patterns]
+    try:
+        nudged = [as_floats(grad(theta + s * nudge), "grad(theta)").copy() for s in patterns]
+    except OUT_OF_DOMAIN:
+        return np.zeros(theta.shape)
     return np.asarray(np.nan_to_num(abs(nudged - claimed), posinf=0).sum(axis=0))
 
 
+@checked(f=as_scalar_function, grad=as_function, theta=as_finite)
 def check_gradient(
-    f: Function, grad: Function, theta: ArrayLike, tolerance: float = 1e-6
+    f: Function, grad: Function, theta: Array, tolerance: float = 1e-6
 ) -> GradientCheck:
     """Check that grad(θ) is the gradient of the scalar function f at θ.
 
-    Each entry must match central differences to the relative `tolerance`, or else to within
-    round-off. If round-off in f is too large to judge an entry, the check fails as inconclusive.
-    At a minimum every multiple of the gradient is zero, so check somewhere else too.
+    Parameters
+    ----------
+    f, grad
+        Functions of θ.
+    theta
+        The point. At a minimum every multiple of the gradient is zero, so check elsewhere too.
+    tolerance
+        The relative error allowed in each entry, beyond what round-off explains.
 
+    Returns
+    -------
+    GradientCheck
+        Right, wrong or, at a kink or where round-off hides a slope, cannot tell; with the reason.
+
+    Examples
+    --------
     >>> ob.check_gradient(lambda t: t @ t, lambda t: 2 * t, [1, -3])
     Gradient check passed.
-    >>> ob.check_gradient(lambda t: t @ t, lambda t: -2 * t, [1, -3]).hint
+    >>> ob.check_gradient(lambda t: t @ t, lambda t: -2 * t, [1, -3]).reason
     'The sign is wrong: the gradient points uphill, and this points downhill.'
     """
-    if not (callable(f) and callable(grad)):
-        raise ValueError("f and grad must be functions of theta, such as lambda t: 2 * t.")
-    point, tolerance = as_finite(theta, "theta"), as_positive(tolerance, "tolerance")
-    claimed = as_floats(grad(point.copy()), "grad(theta)").copy()
-    if claimed.shape != point.shape:
+    result = grad(theta.copy())
+    claimed = as_floats(result, "grad(theta)").copy()
+    if claimed.shape != theta.shape:
         return GradientCheck(
-            False,
+            "wrong",
             np.inf,
             f"The shape is {claimed.shape}, but a gradient has the shape of its variable, "
-            f"{point.shape}. Look for a transpose or an accidental broadcast.",
+            f"{theta.shape}. Look for a transpose or an accidental broadcast.",
         )
-    if not np.isfinite(claimed).all():
-        return GradientCheck(False, np.inf, "The gradient holds NaN or inf.")
-    numerical, doubt = (a.reshape(point.shape) for a in partials(scalar_valued(f), point))
+    found = partials(f, theta)
+    if not np.isfinite(claimed).all() and not trouble(found, theta.shape):
+        return GradientCheck("wrong", np.inf, "The gradient holds NaN or inf.")
+    numerical = found.slope.reshape(theta.shape)
+    doubt = np.where(found.lost, np.inf, found.doubt).reshape(theta.shape)
     # grad has round-off too: about as much as it changes when the last digits of θ change.
-    floor = 10 * (doubt + _response(grad, point, claimed, 1e-14 * point)) / tolerance
-    error = float(_errors(claimed, numerical, floor).max())
+    eps = np.finfo(np.result_type(np.asarray(result), np.float32)).eps
+    floor = 10 * (doubt + _response(grad, theta, claimed, 50 * eps * theta)) / tolerance
+    error = float(_errors(np.nan_to_num(claimed), numerical, floor).max())
     if error > tolerance:
-        return GradientCheck(False, error, _name_slip(claimed, numerical, floor, tolerance))
+        return GradientCheck("wrong", error, _name_slip(claimed, numerical, floor, tolerance))
+    if reason := trouble(found, theta.shape):
+        return GradientCheck("cannot tell", error, reason)
     # Agreement means nothing if the doubt rivals the size that the entry has here and nearby.
-    nearby = 1e6 * _response(grad, point, claimed, 1e-6 * np.where(point, point, 1))
+    nearby = 1e4 * _response(grad, theta, claimed, 1e-4 * np.where(theta, theta, 1))
     blind = (1000 * doubt > abs(claimed) + nearby) & ((claimed != 0) | (numerical != 0))
     if blind.any():
-        entry = np.argwhere(np.atleast_1d(blind))[0].tolist()
         return GradientCheck(
-            False,
+            "cannot tell",
             error,
-            f"It is inconclusive: round-off in f hides entry {entry}. "
+            f"Round-off in f hides entry {np.argwhere(np.atleast_1d(blind))[0].tolist()}. "
             "Remove any large constant from f, or check at another point.",
         )
-    return GradientCheck(True, error, "")
+    return GradientCheck("right", error)

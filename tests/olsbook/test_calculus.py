@@ -124,7 +124,8 @@ def test_a_variable_that_f_ignores_has_a_zero_gradient():
 
 
 def test_a_check_that_sees_nothing_says_so():
-    assert "inconclusive" in ob.check_gradient(lambda t: np.exp(t[0]) + 1e16, np.exp, [1]).hint
+    blind = ob.check_gradient(lambda t: np.exp(t[0]) + 1e16, np.exp, [1])
+    assert blind.verdict == "cannot tell" and "round-off" in blind.reason
     assert ob.check_gradient(lambda t: np.cosh(t[0] - 1), lambda t: np.sinh(t - 1), [1 + 1e-11])
 
 
@@ -151,9 +152,116 @@ def test_a_function_that_writes_to_its_argument_does_no_harm():
         (lambda: ob.numerical_gradient(J, [1, np.nan]), "row 1"),
         (lambda: ob.numerical_gradient(J, []), "at least one"),
         (lambda: ob.central_difference(J, [1, 2], h=0), "h must"),
-        (lambda: ob.check_gradient(J, [15, 59], [1, 2]), "must be functions"),
+        (lambda: ob.check_gradient(J, [15, 59], [1, 2]), "must be a function"),
     ],
 )
 def test_bad_input_is_named(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def bump(t):
+    return np.exp(-(((t - 1.7e9) / 3600) ** 2) / 2)
+
+
+def soft_threshold(t):
+    return np.sign(t) * np.maximum(abs(t) - 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("f", "theta", "expected", "rtol"),
+    [
+        (lambda t: np.float32(t @ t + 100), [1, 2, 3], [2, 4, 6], 1e-5),
+        (lambda t: float(np.float32(t @ t + 1e5)), [1, 2, 3], [2, 4, 6], 1e-5),
+        (lambda t: float(np.sin(np.float32(t[0]))) + t[0] ** 2, [1], np.cos(1) + 2, 1e-3),
+        (lambda t: np.log(1 + t[0]), [1e-10], 1, 1e-7),
+        (lambda t: np.log(1 + t[0]) + t[0], [1e-14], 2, 1e-7),
+        (lambda t: math.log(1 - t[0]), [1 - 2**-30], -(2**30), 1e-6),
+        (lambda t: np.float32(1 + t * np.exp(-(t**2))), [0], 1, 1e-3),
+        (np.sin, [1e6], np.cos(1e6), 1e-7),
+        (lambda t: np.sin(t) + t, [1e6], np.cos(1e6) + 1, 1e-5),
+        (bump, [1.7e9 + 3600], -np.exp(-0.5) / 3600, 1e-7),
+        (lambda t: bump(t) + t / 3600, [1.7e9 + 3600], (1 - np.exp(-0.5)) / 3600, 1e-5),
+        (lambda t: abs(t - 1) + t**2, [1 + 1e-6], 3 + 2e-6, 1e-7),
+        (lambda t: np.maximum(t, 0), [-1e-4], 0, 0),
+        (lambda t: 5 + soft_threshold(t), [0.5], 0, 0),
+    ],
+)
+def test_the_step_holds_near_zero_far_from_it_and_in_float32(f, theta, expected, rtol):
+    assert_allclose(ob.numerical_gradient(f, theta), expected, rtol=rtol)
+    right = np.broadcast_to(expected, len(theta)).astype(float)
+    assert ob.check_gradient(f, lambda t: right, theta).verdict == "right"
+    assert ob.check_gradient(f, lambda t: 0 * t + (not right.any()), theta).verdict == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("f", "x", "expected"),
+    [
+        (lambda p: p[0] + p[1] * X[:3, 1] - [1000, 2000, 3001], [0, 1000], X[:3]),
+        (lambda t: [t[0], math.exp(t[1])], [1, 2], np.diag([1, np.exp(2)])),
+        (lambda t: [t[0], math.log(t[1])], [1, 2], np.diag([1, 0.5])),
+        (lambda t: np.diag(np.linalg.cholesky(np.diag(t))), [1, 4], np.diag([0.5, 0.25])),
+        (lambda t: [t[0] ** 3, 1 + t[0] ** 4, (1 + t[0] ** 3) - 1], [0], np.zeros((3, 1))),
+    ],
+)
+def test_a_jacobian_survives_cancellation_and_the_edge_of_a_domain(f, x, expected):
+    assert_allclose(ob.numerical_jacobian(f, x), expected, rtol=1e-7, atol=1e-8)
+
+
+def test_a_right_gradient_is_not_called_wrong_for_round_off():
+    A, b = X[:3], 1e6 * X[:3, 1] + [1, 2, 4]
+    assert ob.check_gradient(lambda t: ob.loss(A, b, t), lambda t: ob.gradient(A, b, t), [0, 1e6])
+
+    def softmax(z):
+        return np.exp(z) / np.exp(z).sum()
+
+    for top in range(20, 45):
+        check = ob.check_gradient(
+            lambda z: -np.log(softmax(z)[0]), lambda z: softmax(z) - [1, 0, 0], [top, 2, 1]
+        )
+        assert check.verdict != "wrong"
+
+
+@pytest.mark.parametrize("f", [lambda t: np.maximum(t, 0), lambda t: (t - 3) ** 2 + abs(t)])
+def test_a_kink_is_named(f):
+    check = ob.check_gradient(f, lambda t: (f(t + 1e-6) - f(t)) / 1e-6, [0])
+    assert check.verdict == "cannot tell" and "kink" in check.reason
+    with pytest.raises(ValueError, match="kink"):
+        ob.numerical_gradient(f, [0])
+
+
+COUNT = 48
+SMOOTH = [
+    (np.sin, np.cos),
+    (np.exp, np.exp),
+    (np.log, np.reciprocal),
+    (np.square, lambda u: 2 * u),
+    (np.tanh, lambda u: np.cosh(u) ** -2),
+    (lambda u: np.exp(-(u**2)), lambda u: -2 * u * np.exp(-(u**2))),
+]
+
+
+@pytest.mark.parametrize(("kind", "rtol"), [(np.float64, 1e-4), (np.float32, 0.05)])
+def test_shifted_scaled_and_retyped_functions_are_right_or_refused(kind, rtol):
+    rng, answered, wrong = np.random.default_rng(0), 0, []
+    for case in range(COUNT):
+        g, slope = SMOOTH[case % len(SMOOTH)]
+        width, height = 10.0 ** rng.integers(-9, 10, 2)
+        centre, floor = rng.choice([0, 1, 1e3, 1e6]) * width, rng.choice([0, 1, 100]) * height
+        theta = centre + rng.uniform(0.2, 1.4) * width
+
+        def f(t, g=g, width=width, height=height, centre=centre, floor=floor):
+            return kind(floor + height * g((t - centre) / width))
+
+        exact = height * slope((theta - centre) / width) / width
+        assert ob.check_gradient(f, lambda t, exact=exact: exact, theta).verdict != "wrong"
+        assert not ob.check_gradient(f, lambda t, exact=exact: 1.1 * exact, theta)
+        try:
+            estimate = ob.numerical_gradient(f, theta)
+        except ValueError:
+            continue
+        answered += 1
+        if not np.isclose(estimate, exact, rtol=rtol, atol=0):
+            wrong.append((case, width, height, centre, floor, estimate, exact))
+    assert wrong == []
+    assert answered > 0.95 * COUNT
