@@ -3,32 +3,60 @@
 from numbers import Real
 
 import numpy as np
-from numpy.typing import ArrayLike
+from scipy.linalg import qr
 
-from olsbook import inputs
-from olsbook.inputs import Matrix, Vector
+from olsbook.inputs import Matrix, Vector, checked
 from olsbook.regression import fit
 
 
-def solve_ridge(X: ArrayLike, y: ArrayLike, penalty: float) -> Vector:
-    """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖² for X of any shape (m, n) and α = `penalty`.
+def _as_penalty(value: object, name: str) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} must be a finite number, zero or more, not {value!r}.")
+    return float(value)
 
-    The intercept is not penalised: P is the identity matrix, but with a zero for
-    the first column of ones. If X has none, every coefficient is penalised.
 
+@checked(penalty=_as_penalty)
+def solve_ridge(X: Matrix, y: Vector, penalty: float) -> Vector:
+    """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖², where α is the penalty.
+
+    Parameters
+    ----------
+    X : array of shape (m, n)
+        Of any shape and rank. P is the identity matrix, but with a zero for the
+        first column of ones, so the intercept is not penalised.
+    y : array of shape (m,)
+    penalty : float, zero or more
+
+    Returns
+    -------
+    array of shape (n,)
+
+    Examples
+    --------
     >>> ob.solve_ridge([[1, 0], [1, 1], [1, 2]], [1, 2, 6], penalty=3)
     array([2., 1.])
     """
-    X, y, alpha = _ridge_problem(X, y, penalty)
-    P = np.eye(X.shape[1])
-    intercept = np.flatnonzero(np.all(X == 1, axis=0))[:1]
+    m, n = X.shape
+    intercept = np.flatnonzero(np.all(X == 1, axis=0))[:1].tolist()
+    if n > m + 1:
+        return _solve_in_row_space(X, y, penalty, intercept)
+    P = np.eye(n)
     P[intercept] = 0
-    X_tall = np.vstack([X, np.sqrt(alpha) * P])
-    y_tall = np.concatenate([y, np.zeros(len(P))])
+    X_tall = np.vstack([X, np.sqrt(penalty) * P])
+    y_tall = np.concatenate([y, np.zeros(n)])
     return fit(X_tall, y_tall, intercept=False).coef.copy()
 
 
-def _ridge_problem(X: ArrayLike, y: ArrayLike, penalty: float) -> tuple[Matrix, Vector, float]:
-    if not isinstance(penalty, Real) or not 0 <= float(penalty) < np.inf:
-        raise ValueError(f"penalty must be a finite number, zero or more, not {penalty!r}.")
-    return *inputs.as_problem(X, y), float(penalty)
+def _solve_in_row_space(X: Matrix, y: Vector, penalty: float, intercept: list[int]) -> Vector:
+    """The slopes are a combination of the rows, so m numbers describe them: θ = Qφ."""
+    origin = X[0] * bool(intercept and penalty)  # a free intercept absorbs any offset
+    slopes = np.delete(np.arange(X.shape[1]), intercept)
+    # Largest first, with pivoting, keeps small features out of the large ones' round-off.
+    slopes = slopes[np.argsort(-np.abs(X - origin).max(axis=0)[slopes])]
+    Q, R, rows = qr((X - origin)[:, slopes].T, mode="economic", pivoting=True)
+    sign = -np.copysign(1, R[0, 0])  # so that no column of Rᵀ passes for the ones
+    phi = solve_ridge(np.hstack([sign * R.T, X[:, intercept]]), y[rows], penalty)
+    theta = np.zeros(X.shape[1])
+    theta[slopes] = sign * Q @ phi[: len(y)]
+    theta[intercept] = phi[len(y) :] - origin @ theta
+    return theta

@@ -1,33 +1,50 @@
 """Weighted least squares."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from olsbook import inputs
-from olsbook.inputs import Matrix, Vector
+from olsbook.inputs import Matrix, Vector, as_vector, checked
 from olsbook.regression import fit
 
 
-def solve_weighted(X: ArrayLike, y: ArrayLike, weights: ArrayLike) -> Vector:
-    """Minimise ½ Σ wᵢeᵢ², where e = y − Xθ, for X of shape (m, n) and m weights.
+def _as_weights(value: Vector, name: str) -> Vector:
+    w = as_vector(value, name)
+    if w.min() < 0:
+        raise ValueError(f"{name} at row {w.argmin()} is {w.min():g}; no weight may be negative.")
+    if not w.any():
+        raise ValueError("Every weight is zero, so there is nothing to fit.")
+    return w
 
+
+@checked(weights=_as_weights)
+def solve_weighted(X: Matrix, y: Vector, weights: Vector) -> Vector:
+    """Minimise ½ Σ wᵢeᵢ², where e = y − Xθ.
+
+    Parameters
+    ----------
+    X : array of shape (m, n)
+        The design matrix, with its column of ones if it needs one.
+    y, weights : arrays of shape (m,)
+        A weight of zero drops its row.
+
+    Returns
+    -------
+    array of shape (n,)
+
+    Examples
+    --------
     >>> ob.solve_weighted([[1, 0], [1, 1], [1, 2]], [1, 2, 6], weights=[2, 1, 2])
     array([0.7, 2.5])
     """
-    X, y, w = _weighted_problem(X, y, weights)
-    root = np.sqrt(w)
-    return fit(root[:, None] * X, root * y, intercept=False).coef.copy()
+    root = np.sqrt(weights)
+    model = fit(root[:, None] * X, root * y, intercept=False)
+    _require_same_rank(model.rank, X, y, weights)
+    return model.coef.copy()
 
 
-def _weighted_problem(
-    X: ArrayLike, y: ArrayLike, weights: ArrayLike
-) -> tuple[Matrix, Vector, Vector]:
-    matrix, vector = inputs.as_problem(X, y)
-    w = inputs.as_vector(weights, "weights")
-    inputs.require_paired(X, weights, ("X", "weights"))
-    inputs.require_paired(y, weights, ("y", "weights"))
-    if w.min() < 0:
-        raise ValueError(f"weights at row {w.argmin()} is {w.min():g}; no weight may be negative.")
-    if not w.any():
-        raise ValueError("Every weight is zero, so there is nothing to fit.")
-    return matrix, vector, w
+def _require_same_rank(rank: int, X: Matrix, y: Vector, w: Vector) -> None:
+    """Positive weights cannot lower the rank, unless the light rows are lost in round-off."""
+    if rank < X.shape[1] and rank < fit(X[w > 0], y[w > 0], intercept=False).rank:
+        raise ValueError(
+            f"The weights run from {w[w > 0].min():g} to {w.max():g}, so the light rows are lost "
+            "in the round-off of the heavy ones. Make the largest weights smaller."
+        )
