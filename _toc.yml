@@ -1,6 +1,9 @@
 format: jb-book
 root: book/intro
 parts:
+  - caption: Start here
+    chapters:
+      - file: book/00-tour
   - caption: Derivatives
     numbered: 2
     chapters:

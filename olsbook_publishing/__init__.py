@@ -7,11 +7,11 @@ from olsbook.optional import needs
 with needs("site"):
     from sphinx.application import Sphinx
 
-    from olsbook_publishing import cells, execution, identity_sheet, pages, pdf, wheel
+    from olsbook_publishing import cells, execution, identity_sheet, pages, pdf, stand_ins, wheel
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect each part to the build."""
-    for part in (cells, execution, identity_sheet, pages, pdf, wheel):
+    for part in (cells, execution, identity_sheet, pages, pdf, stand_ins, wheel):
         part.connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,0 +1,28 @@
+"""Show a figure of the book's in place of a widget, which would need a running kernel."""
+
+import nbformat
+from sphinx.application import Sphinx
+
+
+def with_stand_ins(text: str) -> str:
+    """The notebook with each cell's `stand_in` metadata as an unseen code cell after it."""
+    notebook = nbformat.reads(text, as_version=4)  # type: ignore[no-untyped-call]
+    cells, notebook.cells = notebook.cells, []
+    for cell in cells:
+        notebook.cells.append(cell)
+        if source := cell.metadata.get("stand_in"):
+            extra = nbformat.v4.new_code_cell(source)  # type: ignore[no-untyped-call]
+            extra.id, extra.metadata.tags = f"{cell.id}-stand-in", ["remove-input"]
+            notebook.cells.append(extra)
+    return str(nbformat.writes(notebook))  # type: ignore[no-untyped-call]
+
+
+def _insert(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Only the build sees the extra cell, so the notebook that readers download stays as it is."""
+    if str(app.env.doc2path(docname)).endswith(".ipynb") and '"stand_in"' in source[0]:
+        source[0] = with_stand_ins(source[0])
+
+
+def connect(app: Sphinx) -> None:
+    """Add this part to the build."""
+    app.connect("source-read", _insert)
