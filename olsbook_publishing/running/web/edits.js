@@ -1,0 +1,83 @@
+// Keep each edit with the text that it was made from, and find its cell again in a new edition.
+
+import { button, element } from "./dom.js";
+
+const NOT_KEPT = "This browser cannot store your changes, so download them before you leave.";
+const REVISED = "The book's version of this cell has changed since you edited it. Reset shows it.";
+
+// Cells may be renamed, moved and rewritten between editions. The surest sign goes first.
+const SIGNS = [
+  (edit, { id, entry }) => id === edit.id && entry.text === edit.original,
+  (edit, { entry }) => edit.exercise && entry.exercise === edit.exercise && entry.role === "exercise",
+  (edit, { entry }) => entry.text === edit.original,
+  (edit, { id, entry }) => id === edit.id && entry.role === edit.role,
+];
+
+export class Edits {
+  constructor(storage, cells) {
+    Object.assign(this, { storage, cells, unsaved: new Set(), homeless: [] });
+    addEventListener("beforeunload", (event) => this.unsaved.size && event.preventDefault());
+    addEventListener("storage", ({ key }) => key?.startsWith(storage.prefix) && this.followOtherTab(key));
+  }
+
+  // An edit is filed under the cell's ID and original, so a renamed cell cannot overwrite another's.
+  nameOf({ id, entry }) {
+    const hash = [...entry.text].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) >>> 0, 0);
+    return `${id} ${hash}`;
+  }
+
+  keep(cell) {
+    const { id, text: original, exercise, role } = cell.entry;
+    const edit = { id, original, role, exercise: role === "exercise" ? exercise : null, text: cell.text };
+    const kept = this.storage.set(this.nameOf(cell), cell.edited ? edit : undefined) || !cell.edited;
+    kept ? this.unsaved.delete(cell) : this.unsaved.add(cell);
+    cell.remark = kept ? "" : NOT_KEPT;
+  }
+
+  restore() {
+    let [waiting, free] = [this.storage.entries(), this.cells.filter((cell) => cell.editor)];
+    const typedAlready = free.filter((cell) => cell.edited);
+    free = free.filter((cell) => !cell.edited);
+    for (const fits of SIGNS) {
+      waiting = waiting.filter(([name, edit]) => {
+        const [cell, rival] = free.filter((cell) => fits(edit, cell));
+        if (!cell || rival) return true;
+        free = free.filter((other) => other !== cell);
+        cell.editor.set(edit.text);
+        if (name !== this.nameOf(cell) && !this.unsaved.has(cell)) this.storage.set(name, undefined);
+        if (cell.entry.text !== edit.original && cell.edited) cell.remark ||= REVISED;
+        return false;
+      });
+    }
+    for (const [name, edit] of waiting) {
+      // Text typed before the kept edit came back takes its place, so file that edit apart.
+      const taken = typedAlready.some((cell) => this.nameOf(cell) === name);
+      const apart = taken ? `${name} ${Date.now()}` : name;
+      if (taken) this.storage.set(apart, { ...edit, id: null, original: null, exercise: null });
+      this.showHomeless(apart, edit);
+    }
+    typedAlready.forEach((cell) => this.keep(cell));
+  }
+
+  showHomeless(name, edit) {
+    const discard = button("Discard it", () => {
+      this.storage.set(name, undefined);
+      this.homeless = this.homeless.filter((other) => other !== edit);
+      notice.remove();
+    });
+    const words = "You wrote this earlier, and it no longer has a cell on this page. It will be at the end of your download.";
+    const notice = element("div", "ols-notice", element("p", "", words), element("pre", "", edit.text), discard);
+    document.querySelector(".bd-article h1").after(notice);
+    this.homeless.push(edit);
+  }
+
+  followOtherTab(key) {
+    const name = key.slice(this.storage.prefix.length);
+    const cell = this.cells.find((cell) => cell.editor && this.nameOf(cell) === name);
+    const text = new Map(this.storage.entries()).get(name)?.text ?? cell?.entry.text;
+    if (!cell || text === cell.text) return;
+    this.following = true;
+    cell.editor.set(text);
+    this.following = false;
+  }
+}
