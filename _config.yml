@@ -21,17 +21,11 @@ latex:
 sphinx:
   recursive_update: true
   extra_extensions:
-    - sphinx.ext.autodoc
     - sphinx_proof
     - sphinx_exercise
-    - sphinx-mathjax-offline
     - olsbook_publishing
   config:
     language: en
-    autodoc_member_order: bysource
-    autodoc_typehints: none
-    add_module_names: false
-    toc_object_entries: false
     html_use_index: false
     exercise_style: solution_follow_exercise
     html_scaled_image_link: false

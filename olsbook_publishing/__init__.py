@@ -1,5 +1,6 @@
 """The Sphinx extension that the site and the PDF need. `_config.yml` names it."""
 
+from importlib import import_module
 from typing import Any
 
 from olsbook.optional import needs
@@ -7,20 +8,29 @@ from olsbook.optional import needs
 with needs("site"):
     from sphinx.application import Sphinx
 
-    from olsbook_publishing import (
-        cells,
-        execution,
-        identity_sheet,
-        pages,
-        pdf,
-        running,
-        stand_ins,
-        wheel,
-    )
+PARTS = [
+    "api_page",
+    "cells",
+    "downloads",
+    "execution",
+    "folds",
+    "identity_sheet",
+    "mathematics",
+    "numbering",
+    "pages",
+    "pdf",
+    "running",
+    "search",
+    "stand_ins",
+    "wheel",
+]
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect each part to the build."""
-    for part in (cells, execution, identity_sheet, pages, pdf, running, stand_ins, wheel):
+    with needs("site"):
+        parts = [import_module(f"{__name__}.{name}") for name in PARTS]
+    for part in parts:
         part.connect(app)
-    return {"parallel_read_safe": True, "parallel_write_safe": True}
+    # Formulas go through one typesetting process, so pages are written one at a time.
+    return {"parallel_read_safe": True, "parallel_write_safe": False}

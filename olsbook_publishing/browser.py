@@ -1,19 +1,23 @@
-"""Drive Chromium and a real JupyterLab on loopback, for the tests and the benchmarks."""
+"""Drive Chromium, Firefox and a real JupyterLab on loopback, for the tests and the benchmarks."""
 
 import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from marionette_driver.marionette import Marionette
 from playwright.sync_api import Browser, Page, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SETTINGS: dict[str, object] = {
     "notebook-extension/tracker": {"windowingMode": "none"},
@@ -27,6 +31,27 @@ def chromium() -> Iterator[Browser]:
     """The Chromium on PATH, headless."""
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@contextmanager
+def firefox() -> Iterator[Marionette]:
+    """The Firefox on PATH, headless, by Mozilla's driver: Playwright needs a build of its own."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        driver = Marionette(
+            bin=FIREFOX,
+            app="fxdesktop",
+            port=port,
+            headless=True,
+            workspace=folder,
+            gecko_log=folder,
+        )
+        try:
+            driver.start_session()
+            yield driver
+        finally:
+            driver.quit(in_app=False, clean=True)
 
 
 @contextmanager

@@ -1,5 +1,10 @@
-"""The `identity-sheet` directive, which prints one group of identities as a table."""
+"""The identity sheet's tables.
 
+The page stores them as plain Markdown, which any viewer shows. The build puts the `identity-sheet`
+directive in their place, which adds links to the proofs and a layout that fits a phone.
+"""
+
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +17,8 @@ from sphinx.util.docutils import SphinxDirective
 from olsbook_publishing.identities import GROUPS, Identity, table
 
 STYLE = Path(__file__).with_suffix(".css")
+# A group's heading and the prose below it, and then its table.
+TABLE = re.compile(rf"^(## ({'|'.join(GROUPS)})\n(?:(?!\||## ).*\n)*)(?:\|.*\n)+", re.MULTILINE)
 
 
 def _space(dimensions: str) -> str:
@@ -49,6 +56,31 @@ def row(identity: Identity) -> list[str]:
     ]
 
 
+def _headings(name: str) -> list[str]:
+    first_order = GROUPS[name][0].order == 1
+    layouts = ["Denominator layout", "Numerator layout"] if first_order else ["Hessian"]
+    return ["Expression", *layouts]
+
+
+def _plain_table(name: str) -> str:
+    headings = [*_headings(name), "Shapes"]
+    rows = [[*row(identity)[:-1], _inline(_shapes(identity))] for identity in GROUPS[name]]
+    table = [headings, ["---"] * len(headings), *rows]
+    # In a Markdown table a bar would end the cell.
+    cells = [[cell.replace(r"\|", r"\Vert ") for cell in line] for line in table]
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+def rewritten(page: str) -> str:
+    """The page, with each group's table written afresh."""
+    return TABLE.sub(lambda found: found[1] + _plain_table(found[2]), page)
+
+
+def _use_directive(app: Sphinx, docname: str, source: list[str]) -> None:
+    if docname.endswith("identity-sheet"):
+        source[0] = TABLE.sub(r"\1```{identity-sheet} \2\n```\n", source[0])
+
+
 class IdentitySheet(SphinxDirective):
     """Takes the name of a group."""
 
@@ -62,8 +94,7 @@ class IdentitySheet(SphinxDirective):
             raise self.error(f"There is no group {name!r}; choose from {list(GROUPS)}.")
         self.env.note_dependency(table.__file__)
         first_order = GROUPS[name][0].order == 1
-        layouts = ["Denominator layout", "Numerator layout"] if first_order else ["Hessian"]
-        rows = [["Expression", *layouts, "Shapes and proof"], *map(row, GROUPS[name])]
+        rows = [[*_headings(name), "Shapes and proof"], *map(row, GROUPS[name])]
         shares = [23, 23, 25, 29] if first_order else [26, 22, 52]  # per cent of the PDF's line
         lines = [
             "```{tabularcolumns} "
@@ -88,3 +119,4 @@ def connect(app: Sphinx) -> None:
     """Add this part to the build."""
     app.add_directive("identity-sheet", IdentitySheet)
     app.connect("config-inited", _add_style)
+    app.connect("source-read", _use_directive)

@@ -1,25 +1,35 @@
-"""The scripts, styles and typesetting of an HTML page."""
+"""The frame of an HTML page: its templates, scripts and styles."""
 
 import re
+import struct
 from pathlib import Path
 from typing import Any
 
-from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-import olsbook.figures
+from olsbook.figures import player
 
-PLAYER = Path(olsbook.figures.__file__).with_name("web")
 WEB = Path(__file__).with_name("web")
+TEMPLATES = Path(__file__).with_name("templates")
+# What Jupyter Book adds to every page and the book does not use. Thebe's point at a CDN.
+UNUSED = re.compile("thebe|toggle(button|hint|open)|design-tabs|sphinx_highlight", re.IGNORECASE)
+UNSIZED = re.compile(r'<img (?![^>]*\b(?:width|style)=)(?=[^>]*src="[./]*_images/([^"]+\.png)")')
 
 
-def _join(*paths: Path) -> str:
-    return "\n".join(path.read_text("utf-8") for path in paths)
+def _join(first: str, pattern: str) -> str:
+    return "\n".join([first, *(path.read_text("utf-8") for path in sorted(WEB.glob(pattern)))])
 
 
-def _add_icon(app: Sphinx, config: Config) -> None:
+def _configure(app: Sphinx, config: Config) -> None:
     config.html_favicon = config.html_favicon or str(WEB / "icon.svg")
+    config.templates_path = [*config.templates_path, str(TEMPLATES)]
+    config.html_theme_options |= {
+        "article_header_end": ["take-away.html", "article-header-buttons.html"],
+        "back_to_top_button": False,
+        "use_download_button": False,
+        "use_fullscreen_button": False,
+    }
 
 
 def _write_assets(app: Sphinx) -> None:
@@ -27,41 +37,41 @@ def _write_assets(app: Sphinx) -> None:
         return
     static = Path(app.outdir) / "_static"
     static.mkdir(parents=True, exist_ok=True)
-    script = _join(PLAYER / "draw.js", PLAYER / "player.js", *sorted(WEB.glob("*.js")))
+    script = _join(player.script(), "*.js")
     (static / "olsbook.js").write_text(f"(() => {{\n{script}}})();\n", "utf-8")
-    (static / "olsbook.css").write_text(
-        _join(PLAYER / "player.css", *sorted(WEB.glob("*.css"))), "utf-8"
-    )
+    (static / "olsbook.css").write_text(_join(player.styles(), "*.css"), "utf-8")
     app.add_js_file("olsbook.js", loading_method="defer")
     app.add_css_file("olsbook.css", priority=900)
 
 
-def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
-    """Jupyter Book adds thebe's scripts twice, which throws, and they point at a CDN."""
+def _lighten(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
+    """Leave out unused scripts. Menus in the header need Bootstrap's, so lay their buttons flat."""
     for kind in ("script_files", "css_files"):
         context[kind][:] = [
             asset
             for asset in context[kind]
-            if "thebe" not in f"{asset.filename}{asset.attributes.get('body')}".lower()
+            if not UNUSED.search(f"{asset.filename}{asset.attributes.get('body')}")
         ]
+    groups = context.get("header_buttons", [])
+    groups[:] = [button for group in groups for button in group.get("buttons", [group])]
+    thebe = r'(?s)<script type="text/x-thebe-config">.*?</script>\s*<script>kernelName.*?</script>'
+    context["body"] = re.sub(thebe, "", context.get("body", ""))
 
 
-def _bind_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """A browser may break a line between a formula and the comma after it. Tie them together."""
-    if app.builder.format != "html":
-        return
-    for formula in list(doctree.findall(nodes.math)):
-        parent = formula.parent
-        after = parent.index(formula) + 1
-        words = parent[after] if after < len(parent) else None
-        if isinstance(words, nodes.Text) and (match := re.match(r"[,.;:?)]+", words)):
-            tied = nodes.inline("", "", formula, nodes.Text(match[0]), classes=["ols-tied"])
-            parent[after - 1 : after + 1] = [tied, nodes.Text(words[match.end() :])]
+def _size_images(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
+    """Give each picture its size, so that the text below does not move when it arrives."""
+    sources = {name: path for path, name in app.builder.images.items()}
+
+    def sized(tag: re.Match[str]) -> str:
+        width, height = struct.unpack(">II", (app.srcdir / sources[tag[1]]).read_bytes()[16:24])
+        return f'<img width="{width}" height="{height}" '
+
+    context["body"] = UNSIZED.sub(sized, context.get("body", ""))
 
 
 def connect(app: Sphinx) -> None:
     """Add this part to the build."""
-    app.connect("config-inited", _add_icon)
+    app.connect("config-inited", _configure)
     app.connect("builder-inited", _write_assets)
-    app.connect("doctree-resolved", _bind_punctuation)
-    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _lighten, priority=900)
+    app.connect("html-page-context", _size_images)

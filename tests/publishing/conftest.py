@@ -4,10 +4,8 @@ It is built once in a test run, from a copy out of the wheel. To test a site tha
 built, name its folder: `OLSBOOK_BUILT_SITE=_build/html pytest tests/publishing`.
 """
 
-import functools
 import os
 import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from shutil import unpack_archive
 from subprocess import run
@@ -15,6 +13,8 @@ from sys import executable
 
 import pytest
 from filelock import FileLock
+
+from olsbook_publishing import serve
 
 BUILD = ["-c", "from jupyter_book.cli.main import main; main()", "build"]
 
@@ -51,13 +51,7 @@ def site(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def served(site):
     """The address of the site on loopback, under a sub-path and with no final slash."""
-
-    class Quiet(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            pass
-
-    handler = functools.partial(Quiet, directory=site.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    with serve.server(site.parent) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/{site.name}"
         server.shutdown()
@@ -83,7 +77,6 @@ def visit(browser):
         page.add_style_tag(
             content="* { scroll-behavior: auto !important; transition: none !important }"
         )
-        page.evaluate("window.MathJax?.startup?.promise")
         return page
 
     yield open_page

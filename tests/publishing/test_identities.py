@@ -13,7 +13,7 @@ from printed_formulas import evaluate, on_paper, squeezed
 
 import olsbook as ob
 from olsbook_publishing.identities import GROUPS, Condition
-from olsbook_publishing.identity_sheet import row
+from olsbook_publishing.identity_sheet import TABLE, row
 
 BOOK = Path(__file__).parents[2] / "book"
 ENTRIES = [entry for group in GROUPS.values() for entry in group]
@@ -143,7 +143,7 @@ def test_the_link_leads_to_a_derivation_of_this_formula(entry):
 
 def test_the_page_prints_every_group_once():
     page = (BOOK / "identity-sheet.md").read_text("utf-8")
-    assert re.findall(r"\{identity-sheet\} (.*)", page) == list(GROUPS)
+    assert [name for _, name in TABLE.findall(page)] == list(GROUPS)
     assert len({(e.expression, e.denominator) for e in ENTRIES}) == len(ENTRIES) >= 25
     assert all(len({entry.order for entry in group}) == 1 for group in GROUPS.values())
 
