@@ -47,7 +47,5 @@ sphinx:
         \setlength{\tymin}{110pt}
         \setmonofont{DejaVu Sans Mono}[Scale=0.92]
         \addto\captionsenglish{\renewcommand{\contentsname}{Contents}}
-    html_context:
-      default_mode: auto
     html_theme_options:
       navbar_persistent: []

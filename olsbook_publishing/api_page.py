@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
@@ -41,6 +41,7 @@ def _defined(module: ModuleType) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
+@cache
 def public() -> dict[str, Any]:
     """Each public function and class by its full name, in the order of the source."""
     found = {
@@ -123,7 +124,7 @@ def _members(kind: type) -> Iterator[str]:
 def entry(name: str, value: Any) -> Iterator[str]:
     """The paragraphs on one name. A class has a signature only if it documents parameters."""
     text = inspect.getdoc(value) or ""
-    yield f"({name})=\n### `{name.removeprefix('olsbook.')}`"
+    yield f"### `{name.removeprefix('olsbook.')}`"
     if inspect.isfunction(value) or NumpyDocString(text)["Parameters"]:
         yield f"```python\n{_signature(name.replace('olsbook', 'ob', 1), value)}\n```"
     yield from _body(text)
@@ -149,8 +150,10 @@ def _refresh(app: Sphinx, docname: str, source: list[str]) -> None:
 
 def _dotted_anchors(app: Sphinx, doctree: nodes.document) -> None:
     """An entry's address ends as in any Sphinx site: `#olsbook.fit`."""
+    if not any(MARKER in comment.astext() for comment in doctree.findall(nodes.raw)):
+        return
     for section in doctree.findall(nodes.section):
-        if any(name.startswith("olsbook.") for name in section["names"]):
+        if f"olsbook.{section[0].astext()}" in public():
             section["ids"].append(f"olsbook.{section[0].astext()}")
             section["classes"].append("ols-entry")
 

@@ -24,6 +24,7 @@ def _join(first: str, pattern: str) -> str:
 def _configure(app: Sphinx, config: Config) -> None:
     config.html_favicon = config.html_favicon or str(WEB / "icon.svg")
     config.templates_path = [*config.templates_path, str(TEMPLATES)]
+    config.html_context["default_mode"] = "light"  # without scripts; layout.html says the rest
     config.html_theme_options |= {
         "article_header_end": ["take-away.html", "article-header-buttons.html"],
         "back_to_top_button": False,
