@@ -82,7 +82,7 @@ def _signature(name: str, value: Any) -> str:
 
 def _item(name: str, kind: str, lines: list[str]) -> str:
     kind = _prose([kind])
-    head = f"`{name}` ({kind})" if name and kind else f"`{name}`" if name else kind
+    head = f"`{name}` · *{kind}*" if name and kind else f"`{name}`" if name else f"*{kind}*"
     return f"- {head}" + (f": {' '.join(_prose(lines).split())}" if lines else "")
 
 

@@ -5,7 +5,7 @@
   const TAG = /<[^>]+>|&\w+;/g;
   const WORD = /[\p{L}\p{N}]+/gu;
   const stem = (word) =>
-    word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/iz/, "is").replace(/ies$/, "y").replace(/(?<=\w\w[^s])s$/, "");
+    word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/^ln$/, "log").replace(/iz/, "is").replace(/ies$/, "y").replace(/(?<=\w\w[^s])s$/, "");
   const stems = (html) => (html.replace(TAG, " ").match(WORD) ?? []).map(stem).filter((word) => !FILLER.has(word));
   const matches = (word, wanted) => (wanted.length > 2 ? word.startsWith(wanted) : word === wanted);
 

@@ -40,7 +40,7 @@ def sections(body: str, address: str) -> list[dict[str, Any]]:
     for section in reversed(page.select("section:has(> :is(h1, h2, h3))")):
         heading = section.extract().select("h1, h2, h3")[0].extract()
         defined = section.select("p:not(.ols-caption) > strong, .proof > .admonition-title")
-        blocks = section.select("tr, p:not(tr p, .admonition-title)")
+        blocks = section.select("tr, p:not(tr p, .admonition-title), .ols-formula")
         records.append(
             {
                 "id": address if heading.name == "h1" else f"{address}#{section['id']}",
