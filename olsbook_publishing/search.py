@@ -16,6 +16,7 @@ from sphinx.application import Sphinx
 from olsbook_publishing.npm import node_modules
 
 NOT_PROSE = ".cell, .highlight, .toctree-wrapper, .headerlink, .predict, .ols-number, thead, script"
+NOT_PROSE += ", .ols-bar, .ols-copy, .ols-notice"  # the controls that run cells
 FORMULA = re.compile(r"(<math.*?</math>)", re.DOTALL)
 
 
