@@ -42,15 +42,19 @@ if TYPE_CHECKING:
     from olsbook.regression import Fit, RankWarning, fit
     from olsbook.ridge import solve_ridge
     from olsbook.source import show_source
+    from olsbook.symbolic import Answer, Derivative, Step, derive
     from olsbook.weighted import solve_weighted
 
 __all__ = [
+    "Answer",
     "Array",
+    "Derivative",
     "Fit",
     "GradientCheck",
     "Matrix",
     "RankWarning",
     "Run",
+    "Step",
     "Vector",
     "back_substitute",
     "batch_gradient",
@@ -60,6 +64,7 @@ __all__ = [
     "check_gradient",
     "compact_svd",
     "datasets",
+    "derive",
     "design_matrix",
     "fit",
     "forward_difference",
@@ -91,6 +96,7 @@ _HOMES = {
     "regression": ("Fit", "RankWarning", "fit"),
     "ridge": ("solve_ridge",),
     "source": ("show_source",),
+    "symbolic": ("Answer", "Derivative", "Step", "derive"),
     "weighted": ("solve_weighted",),
 }
 

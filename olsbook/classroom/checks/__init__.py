@@ -3,7 +3,7 @@
 Students install this package, so it holds no solution and no hidden check, and it needs only NumPy.
 """
 
-from olsbook.classroom.checks.answers import compare, is_lowest, numbers, satisfies
+from olsbook.classroom.checks.answers import compare, derivative, is_lowest, numbers, satisfies
 from olsbook.classroom.checks.cells import CheckFailed, exercise, hidden, require, visible
 from olsbook.classroom.checks.functions import Function
 from olsbook.classroom.checks.students import dataset, draw, generator, normalise_id
@@ -13,6 +13,7 @@ __all__ = [
     "Function",
     "compare",
     "dataset",
+    "derivative",
     "draw",
     "exercise",
     "generator",

@@ -1,6 +1,7 @@
 """Judge a number or an array. No hint from here states the right value."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -70,6 +71,15 @@ def satisfies(
     if not test(array):
         slip = value_slip(array, test)
         raise CheckFailed(f"{hint} It looks as if {name.lower()} {slip}" if slip else hint)
+
+
+def derivative(answer: object, expression: str, variable: str, *, name: str = "Your answer", **kinds: Any) -> None:
+    """Fail unless the text `answer` is the derivative. The other arguments are `derive`'s."""
+    from olsbook.symbolic import derive  # which takes its hints from this package
+
+    require(str(answer) not in ("Ellipsis", "..."), f"{name} is still `...`. Type a formula in quotes.")
+    marked = derive(expression, variable, **kinds).check(answer)  # type: ignore[arg-type]
+    require(marked.ok, marked.hint if name == "Your answer" else f"{name}: {marked.hint}")
 
 
 def is_lowest(f: Callable[[Array], float], point: Array, nudges: ArrayLike) -> bool:

@@ -1,0 +1,249 @@
+"""`derive`: differentiate an expression, check the result, and show the working."""
+
+import ast
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from olsbook.calculus.sweep import partials
+from olsbook.inputs import as_finite
+from olsbook.symbolic.algebra import ONE, Formula, add, apply, number, trace
+from olsbook.symbolic.language import parse
+from olsbook.symbolic.marking import Answer, Marker, names_in
+from olsbook.symbolic.points import Point, points, value_at
+from olsbook.symbolic.printing import code, latex, symbol
+from olsbook.symbolic.reading import Reader, shape_text
+from olsbook.symbolic.rules import Rule, Terms, differentials, matrix_of
+from olsbook.symbolic.tidying import MOST_TERMS, multiplied_out, tidy
+
+CHECKS, MARKING_POINTS = 2, 12
+CHAPTERS = {"vector": "02-vector-derivatives", "softmax": "15-beyond-least-squares"}
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of the working."""
+
+    formula: str
+    """The line, as LaTeX."""
+    rule: str
+    """The name of the rule that gave it."""
+    identity: str
+    """That rule, as LaTeX."""
+    link: str
+    """Where the book proves it, relative to the site's chapters."""
+
+
+def _step(formula: str, rule: str, identity: str, label: str) -> Step:
+    chapter = CHAPTERS.get(label.split("-")[1], "03-identities")
+    return Step(formula, rule, identity, f"{chapter}.html#{label}")
+
+
+class Derivative:
+    """What `derive` returns. Call it with a value for each name, to get its own value."""
+
+    code: str
+    """The derivative as NumPy code, which `derive` can read in turn."""
+    shapes: dict[str, str]
+    """The shape that was inferred for each name, such as "(m, n)"."""
+
+    def __init__(self, tree: ast.expr, f: Formula, x: Formula, symbols: dict[str, Formula]) -> None:
+        self._tree, self._f, self._x, self._symbols = tree, f, x, symbols
+        # An array is differentiated through tr(Vᵀf), for a V that drops out at the end.
+        self._V = number(1) if f.is_scalar else Formula("symbol", shape=f.shape, name="·")
+        self._working = list(differentials(f, self._V, x.name))
+        last = self._working[-1][1] if self._working else {f: self._V}
+        self._result = tidy(self._read_off(last.get(x, number(0, x.shape))))
+        self.code = code(self._result)
+        self.shapes = {name: shape_text(u.shape) for name, u in symbols.items()}
+        self._value: ast.expr = ast.parse(self.code, mode="eval").body
+
+    def _read_off(self, G: Formula) -> Formula:
+        """The derivative, from the G of df = tr(Gᵀ dx)."""
+        if self._f.is_scalar:
+            return (G + G.T) / number(2) if self._x.op == "symmetric" else G
+        if not self._x.is_scalar:
+            return matrix_of(G, self._V).T
+        found = [{G: number(1)}, *(terms for _, terms in differentials(G, number(1), self._V.name))]
+        return found[-1].get(self._V, number(0, self._f.shape))
+
+    @property
+    def latex(self) -> str:
+        """The derivative as LaTeX."""
+        return latex(self._result)
+
+    def _differential(self, terms: Terms) -> str | None:
+        """The right side of df = …, unless writing it would take indices."""
+        shown = [number(0, self._f.shape)]
+        for u, G in terms.items():
+            du = apply("d", u)
+            if self._f.is_scalar:
+                shown.append(trace(G.T @ du) if u.is_matrix else G.T @ du)
+            elif self._f.is_matrix or u.is_matrix:
+                return None
+            else:
+                try:
+                    shown.append(tidy(matrix_of(G, self._V).T) @ du)
+                except ValueError:
+                    return None
+        return latex(add(shown))
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The working: the differential, one rule at a time, and then the derivative."""
+        x, f = symbol(self._x.name), "F" if "f" in self._symbols else "f"
+        meaning = rf"{f}({x} + d{x}) \approx {f}({x}) + d{f}"
+        start = f"d{f} = {latex(apply('d', self._f))}"
+        steps = [_step(start, "Take the differential", meaning, "def-differential")]
+        unshown: list[Rule] = []
+        for rule, terms in self._working:
+            unshown.append(rule)
+            line = self._differential(terms)
+            if line is None and terms is self._working[-1][1]:
+                line = latex(self._result * apply("d", self._x))
+            if line is not None:
+                rules = dict.fromkeys(unshown)
+                names, identities = zip(*(used[:2] for used in rules), strict=True)
+                both = ", then ".join(names), r", \quad ".join(identities)
+                steps.append(_step(f"d{f} = {line}", *both, rule.label))
+                unshown = []
+        if self._x.is_scalar:
+            left, kind, label = rf"\frac{{d{f}}}{{d{x}}}", "derivative", "def-differential"
+            meaning = rf"d{f} = {left} \, d{x}"
+        elif not self._f.is_scalar:
+            left, kind, label = f"D{f}", "Jacobian", "def-vector-jacobian"
+            meaning = rf"d{f} = D{f} \, d{x}"
+        else:
+            left, kind, label = rf"\nabla {f}", "gradient", "def-differential"
+            meaning = rf"(\nabla {f})^\top d{x}"
+            meaning = f"d{f} = " + (rf"\operatorname{{tr}}({meaning})" if self._x.is_matrix else meaning)
+            kind = "symmetric part of the gradient" if self._x.op == "symmetric" else kind
+        return [*steps, _step(f"{left} = {self.latex}", f"Read off the {kind}", meaning, label)]
+
+    def __call__(self, **values: Any) -> Any:
+        if wrong := sorted(values.keys() - self.shapes.keys() or names_in(self._value) - values.keys()):
+            raise ValueError(f"Give a value for each of {', '.join(self.shapes)}: see `{wrong[0]}`.")
+        point = {name: as_finite(value, name) for name, value in values.items()}
+        lengths: dict[object, int] = {}
+        for name, value in point.items():
+            sizes = [size for size in self._symbols[name].shape if size != ONE]
+            fits = [lengths.setdefault(*pair) for pair in zip(sizes, value.shape, strict=False)]
+            if value.ndim != len(sizes) or tuple(fits) != value.shape:
+                given = ", ".join(f"{n} {self.shapes[n]}: {v.shape}" for n, v in point.items())
+                raise ValueError(f"The shape of {name} does not fit. Wanted and given: {given}.")
+            if self._symbols[name].op == "symmetric" and abs(value - value.T).max() > 1e-8 * abs(value).max():
+                raise ValueError(f"{name} was declared symmetric, but this value is not.")
+        result = value_at(self._value, point)
+        if not np.isfinite(result).all():
+            raise ValueError(f"{self.code} is not finite at these values.")
+        return result[()]
+
+    def _letters(self, shape: tuple[int, ...], point: Point) -> str:
+        letter = {
+            length: size.letter
+            for name, u in self._symbols.items()
+            for size, length in zip(u.shape, np.shape(point[name]), strict=False)
+        }
+        return f"({', '.join(letter.get(n, str(n)) for n in shape)}{',' * (len(shape) == 1)})"
+
+    @cached_property
+    def _marker(self) -> Marker:
+        usable = (p for p in points(self._tree, self._symbols) if np.isfinite(value_at(self._value, p)).all())
+        terms = [*self._result.terms, *islice(multiplied_out(self._result), MOST_TERMS)]
+        trees = [ast.parse(code(term), mode="eval").body for term in terms]
+        chosen = list(islice(usable, MARKING_POINTS))
+        return Marker(self._value, chosen, trees, self._letters, self._x.op == "symmetric")
+
+    def check(self, answer: str) -> Answer:
+        """Mark an answer, typed in the same language. Any right one passes, however written."""
+        try:
+            return self._marker.mark(parse(answer))
+        except ValueError as error:
+            return Answer(False, str(error))
+
+    def _verify(self) -> None:
+        """Compare the code with the slope of the expression, along random directions."""
+        rng, name, passed = np.random.default_rng(1), self._x.name, 0
+        for point in points(self._tree, self._symbols):
+            x, dx = point[name], rng.normal(size=np.shape(point[name]))
+            dx = dx + dx.T if self._x.op == "symmetric" else dx
+            found = partials(lambda t: value_at(self._tree, point | {name: x + (t - 1) * dx}).ravel(), np.ones(()))  # noqa: B023
+            slope, doubt = found.slope[0], found.doubt[0]
+            claimed = np.tensordot(value_at(self._value, point), dx, dx.ndim).ravel()
+            size = max(abs(slope).max(), abs(claimed).max())
+            if not np.isfinite(size) or found.kink.any() or not doubt.max() <= 1e-6 * size + 1e-9:
+                continue
+            if claimed.shape != slope.shape or abs(claimed - slope).max() > 1e-5 * size + 1e-8:
+                raise ValueError(f"The result, {self.code}, fails its numerical check, so it is withheld.")
+            if (passed := passed + 1) == CHECKS:
+                return
+        raise ValueError(
+            f"No point was found at which `{ast.unparse(self._tree)}` is finite and smooth, so no "
+            "result could be checked. Look at what it inverts, and takes logarithms or roots of."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Derivative: {self.code}>"
+
+    def _repr_markdown_(self) -> str:
+        lines = (f"{i}. {s.rule}:\n\n   $$\n   {s.formula}\n   $$" for i, s in enumerate(self.steps, 1))
+        return "\n\n".join([*lines, f"```python\n{self.code}\n```"])
+
+
+def _names(value: Iterable[str] | str) -> list[str]:
+    return value.replace(",", " ").split() if isinstance(value, str) else list(value)
+
+
+def derive(
+    expression: str, variable: str, *, scalars: Iterable[str] = (), symmetric: Iterable[str] = ()
+) -> Derivative:
+    """Differentiate an expression step by step, and check the result numerically.
+
+    Parameters
+    ----------
+    expression
+        Text that means what it means in NumPy. A name with a capital is a matrix, and any other
+        is a vector of shape (n,). Sizes are inferred.
+    variable
+        The name to differentiate with respect to.
+    scalars, symmetric
+        The names that are numbers, and those that are symmetric matrices.
+
+    Returns
+    -------
+    Derivative
+        For a number, the gradient, in the variable's shape. For a vector, the Jacobian.
+
+    Examples
+    --------
+    >>> d = ob.derive("norm(X @ theta - y)**2 / 2", "theta")
+    >>> d.code
+    'X.T @ (X @ theta - y)'
+    >>> d.check("2 * X.T @ (X @ theta - y)")
+    Not yet. Your answer is too large by a factor of 2. Look for a lost ½ or an extra 2.
+    >>> ob.derive(d.code, "theta").code
+    'X.T @ X'
+    """
+    tree, reader = parse(expression), Reader(_names(scalars), _names(symmetric))
+    if both := {*reader.scalars} & {*reader.symmetric}:
+        raise ValueError(f"{min(both)} cannot be both a number and a symmetric matrix.")
+    f = reader.formula(tree)
+    if not isinstance(variable, str) or not variable.isidentifier():
+        raise ValueError(f'Give the variable as a name, such as "x", not {variable!r:.40}.')
+    symbols: Mapping[str, Formula] = reader.symbols
+    if variable not in symbols:
+        raise ValueError(f"{variable} is not in the expression, whose names are {', '.join(symbols)}.")
+    x = symbols[variable]
+    if not (f.is_scalar or x.is_scalar) and (f.is_matrix or x.is_matrix):
+        raise ValueError(
+            f"The expression has the shape {shape_text(f.shape)} and {variable} has "
+            f"{shape_text(x.shape)}, so the derivative would have more than two axes. Make the "
+            "expression a number, with sum, trace or norm, and list any numbers in scalars."
+        )
+    derivative = Derivative(tree, f, x, reader.symbols)
+    derivative._verify()
+    return derivative
