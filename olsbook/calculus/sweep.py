@@ -132,7 +132,10 @@ def partials(f: Function, theta: Array) -> Partials:
         raise ValueError("f is not finite at theta. Choose a point inside its domain.")
     count = min(theta.size, 1 + theta.size * here.size // BLOCK)
     blocks = [_sweep(f, theta, here, rows) for rows in np.array_split(range(theta.size), count)]
-    return Partials(*map(np.vstack, zip(*blocks, strict=True)))
+    found = Partials(*map(np.vstack, zip(*blocks, strict=True)))
+    # An output that cancels an input shows only round-off, far below its other slopes.
+    negligible = found.doubt <= ENOUGH * np.minimum(abs(found.slope).max(axis=0), 1 / NEAR)
+    return found._replace(lost=found.lost & ~negligible)
 
 
 def trouble(found: Partials, shape: tuple[int, ...]) -> str:

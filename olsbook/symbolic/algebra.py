@@ -67,8 +67,11 @@ class Formula:
         if self.op == "T":
             return inside + 4 * (self.args[0].op == "add")
         if self.op in ("mul", "chain"):
-            return inside + (abs(self.coef) != 1) + 6 * (self.is_matrix and any(a.is_ones for a in self.args))
-        return 4 if self.args else 2
+            repeats = self.is_matrix and any(arg.is_ones for arg in self.args)
+            return (
+                inside + (abs(self.coef) != 1) + 6 * repeats + 2 * sum(p > 1 for p in self.powers)
+            )
+        return 4 if self.args else 1 if self.is_ones else 2
 
     @property
     def is_scalar(self) -> bool:
@@ -100,7 +103,9 @@ class Formula:
             return (self, number(1)) if self.is_scalar else (number(1), self)
         scalars = [(base, p) for base, p in self.factors if base.is_scalar]
         arrays = [(base, p) for base, p in self.factors if not base.is_scalar]
-        return product([(number(self.coef), 1), *scalars]), product([(ones(self.shape), 1), *arrays])
+        return product([(number(self.coef), 1), *scalars]), product(
+            [(ones(self.shape), 1), *arrays]
+        )
 
     @cached_property
     def T(self) -> "Formula":
@@ -258,7 +263,9 @@ def _joined(links: list[Formula]) -> Formula:
             both = diag(a.args[0] * b.args[0])
         elif a.is_ones and b.is_ones:
             both = length(a.shape[1])
-        elif any(x.op == "inv" and x.args[0] == y for x, y in [(a, b), (b, a), (a.T, b.T), (b.T, a.T)]):
+        elif any(
+            x.op == "inv" and x.args[0] == y for x, y in [(a, b), (b, a), (a.T, b.T), (b.T, a.T)]
+        ):
             both = eye(a.shape[0])
         else:
             continue

@@ -120,13 +120,19 @@ class Derivative:
         else:
             left, kind, label = rf"\nabla {f}", "gradient", "def-differential"
             meaning = rf"(\nabla {f})^\top d{x}"
-            meaning = f"d{f} = " + (rf"\operatorname{{tr}}({meaning})" if self._x.is_matrix else meaning)
+            meaning = f"d{f} = " + (
+                rf"\operatorname{{tr}}({meaning})" if self._x.is_matrix else meaning
+            )
             kind = "symmetric part of the gradient" if self._x.op == "symmetric" else kind
         return [*steps, _step(f"{left} = {self.latex}", f"Read off the {kind}", meaning, label)]
 
     def __call__(self, **values: Any) -> Any:
-        if wrong := sorted(values.keys() - self.shapes.keys() or names_in(self._value) - values.keys()):
-            raise ValueError(f"Give a value for each of {', '.join(self.shapes)}: see `{wrong[0]}`.")
+        if wrong := sorted(
+            values.keys() - self.shapes.keys() or names_in(self._value) - values.keys()
+        ):
+            raise ValueError(
+                f"Give a value for each of {', '.join(self.shapes)}: see `{wrong[0]}`."
+            )
         point = {name: as_finite(value, name) for name, value in values.items()}
         lengths: dict[object, int] = {}
         for name, value in point.items():
@@ -135,7 +141,10 @@ class Derivative:
             if value.ndim != len(sizes) or tuple(fits) != value.shape:
                 given = ", ".join(f"{n} {self.shapes[n]}: {v.shape}" for n, v in point.items())
                 raise ValueError(f"The shape of {name} does not fit. Wanted and given: {given}.")
-            if self._symbols[name].op == "symmetric" and abs(value - value.T).max() > 1e-8 * abs(value).max():
+            if (
+                self._symbols[name].op == "symmetric"
+                and abs(value - value.T).max() > 1e-8 * abs(value).max()
+            ):
                 raise ValueError(f"{name} was declared symmetric, but this value is not.")
         result = value_at(self._value, point)
         if not np.isfinite(result).all():
@@ -152,7 +161,11 @@ class Derivative:
 
     @cached_property
     def _marker(self) -> Marker:
-        usable = (p for p in points(self._tree, self._symbols) if np.isfinite(value_at(self._value, p)).all())
+        usable = (
+            p
+            for p in points(self._tree, self._symbols)
+            if np.isfinite(value_at(self._value, p)).all()
+        )
         terms = [*self._result.terms, *islice(multiplied_out(self._result), MOST_TERMS)]
         trees = [ast.parse(code(term), mode="eval").body for term in terms]
         chosen = list(islice(usable, MARKING_POINTS))
@@ -171,14 +184,19 @@ class Derivative:
         for point in points(self._tree, self._symbols):
             x, dx = point[name], rng.normal(size=np.shape(point[name]))
             dx = dx + dx.T if self._x.op == "symmetric" else dx
-            found = partials(lambda t: value_at(self._tree, point | {name: x + (t - 1) * dx}).ravel(), np.ones(()))  # noqa: B023
+            found = partials(
+                lambda t: value_at(self._tree, point | {name: x + (t - 1) * dx}).ravel(),
+                np.ones(()),
+            )  # noqa: B023
             slope, doubt = found.slope[0], found.doubt[0]
             claimed = np.tensordot(value_at(self._value, point), dx, dx.ndim).ravel()
             size = max(abs(slope).max(), abs(claimed).max())
             if not np.isfinite(size) or found.kink.any() or not doubt.max() <= 1e-6 * size + 1e-9:
                 continue
             if claimed.shape != slope.shape or abs(claimed - slope).max() > 1e-5 * size + 1e-8:
-                raise ValueError(f"The result, {self.code}, fails its numerical check, so it is withheld.")
+                raise ValueError(
+                    f"The result, {self.code}, fails its numerical check, so it is withheld."
+                )
             if (passed := passed + 1) == CHECKS:
                 return
         raise ValueError(
@@ -190,7 +208,9 @@ class Derivative:
         return f"<Derivative: {self.code}>"
 
     def _repr_markdown_(self) -> str:
-        lines = (f"{i}. {s.rule}:\n\n   $$\n   {s.formula}\n   $$" for i, s in enumerate(self.steps, 1))
+        lines = (
+            f"{i}. {s.rule}:\n\n   $$\n   {s.formula}\n   $$" for i, s in enumerate(self.steps, 1)
+        )
         return "\n\n".join([*lines, f"```python\n{self.code}\n```"])
 
 
@@ -236,7 +256,9 @@ def derive(
         raise ValueError(f'Give the variable as a name, such as "x", not {variable!r:.40}.')
     symbols: Mapping[str, Formula] = reader.symbols
     if variable not in symbols:
-        raise ValueError(f"{variable} is not in the expression, whose names are {', '.join(symbols)}.")
+        raise ValueError(
+            f"{variable} is not in the expression, whose names are {', '.join(symbols)}."
+        )
     x = symbols[variable]
     if not (f.is_scalar or x.is_scalar) and (f.is_matrix or x.is_matrix):
         raise ValueError(

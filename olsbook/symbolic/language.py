@@ -125,7 +125,9 @@ def parse(text: object) -> ast.expr:
     except (SyntaxError, ValueError) as error:
         for pattern, advice in MISTYPED.items():
             if match := re.search(pattern, text):
-                raise ValueError(f"At `{match[0]}`, character {match.start() + 1}: {advice}") from None
+                raise ValueError(
+                    f"At `{match[0]}`, character {match.start() + 1}: {advice}"
+                ) from None
         raise ValueError(getattr(error, "msg", error)) from None
     return tree
 
@@ -162,7 +164,10 @@ def evaluate(node: ast.AST, values: Mapping[str, Any]) -> Any:
             function, inside = OPERATORS[type(op)], [a, b]
         case ast.Call(keywords=keywords):
             name, inside = called(node)
-            function, options = FUNCTIONS[name], {k.arg: ast.literal_eval(k.value) for k in keywords}
+            function, options = (
+                FUNCTIONS[name],
+                {k.arg: ast.literal_eval(k.value) for k in keywords},
+            )
     operands = [evaluate(child, values) for child in inside]
     try:
         return function(*operands, **options)

@@ -71,6 +71,7 @@ def _changes(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
 def _repairs(tree: ast.expr) -> Iterator[tuple[ast.expr, str]]:
     """The answer with one slip undone, for each slip that it could hold."""
     changes = [(node, *change) for node in ast.walk(tree) for change in _changes(node)]
+    changes.sort(key=lambda change: "transpose" not in change[2])  # the likeliest slip
     for node, new, words in changes[:MOST_REPAIRS]:
         yield copy.deepcopy(tree, {id(node): new}), words.format(ast.unparse(node))
 

@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from olsbook.symbolic.algebra import ONE, Exponent, Formula, chain, column_and_row, number
+from olsbook.symbolic.algebra import (
+    ONE,
+    Exponent,
+    Formula,
+    apply,
+    chain,
+    column_and_row,
+    length,
+    number,
+)
 
 GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi "
@@ -26,7 +35,10 @@ FORMS = {
     "log": ("log({u})", r"\ln({u})"),
     "sigmoid": ("sigmoid({u})", r"\operatorname{{sigmoid}}({u})"),
     "softmax rows": ("softmax({u}, axis=1)", r"\operatorname{{softmax}}_{{\text{{rows}}}}({u})"),
-    "logsumexp rows": ("logsumexp({u}, axis=1)", r"\operatorname{{logsumexp}}_{{\text{{rows}}}}({u})"),
+    "logsumexp rows": (
+        "logsumexp({u}, axis=1)",
+        r"\operatorname{{logsumexp}}_{{\text{{rows}}}}({u})",
+    ),
     "upright": ("{atom}[:, None]", ""),
     "d": ("", "d{atom}"),
 }
@@ -56,7 +68,9 @@ def _atom(u: Formula, write: Writer) -> str:
 
 def _sum(terms: list[Formula], write: Writer) -> str:
     first = next((term for term in terms if term.coef > 0), terms[0])
-    signed = (f" - {write(-t)}" if t.coef < 0 else f" + {write(t)}" for t in terms if t is not first)
+    signed = (
+        f" - {write(-t)}" if t.coef < 0 else f" + {write(t)}" for t in terms if t is not first
+    )
     return write(first) + "".join(signed)
 
 
@@ -71,7 +85,8 @@ def _fraction(u: Formula, power: Callable[[Formula, Exponent], str]) -> list[lis
     numbers = (coef.denominator > 4 and [_decimal(coef), 1]) or [None]
     above, below = numbers if numbers[0] else coef.as_integer_ratio()
     return [
-        [str(n)] * (str(n) != "1") + [power(base, sign * p) for base, p in u.factors if sign * p > 0]
+        [str(n)] * (str(n) != "1")
+        + [power(base, sign * p) for base, p in u.factors if sign * p > 0]
         for n, sign in [(above, 1), (below, -1)]
     ]
 
@@ -91,10 +106,23 @@ def _broadcast(arrays: list[Formula]) -> list[Formula]:
     return thinned if has_shape else arrays
 
 
+def _summed(u: Formula) -> Formula | None:
+    """The array whose entries u adds up, if u is 1ᵀa or 1ᵀA1."""
+    if u.op != "chain" or not u.is_scalar or not (u.args[0].is_ones or u.args[-1].is_ones):
+        return None
+    entries = chain(u.args[u.args[0].is_ones : len(u.args) - u.args[-1].is_ones])
+    return entries.T if entries.shape[0] == ONE else entries
+
+
 def _product_code(u: Formula) -> str:
     if not u.coef:
         sizes = ", ".join(size.code for size in u.shape if size != ONE)
         return f"zeros(({sizes}))" if u.is_matrix else f"zeros({sizes})" if sizes else "0"
+    for base, p in u.factors:
+        if p == 1 and (entries := _summed(base)):
+            count = length(entries.shape[0]) * length(entries.shape[1])
+            if all((size, -q) in u.factors for size, q in count.factors):
+                return code(u / base * count * apply("mean", entries, base.shape))
     arrays = [(base, p) for base, p in u.factors if not base.is_scalar and p > 0]
     thin = dict(zip(u.args, _broadcast(list(u.args)), strict=True))
 
@@ -115,14 +143,11 @@ def _product_code(u: Formula) -> str:
 
 
 def _chain_code(u: Formula) -> str:
+    if entries := _summed(u):
+        return f"sum({code(entries)})"
     if pair := column_and_row(u):
         return f"outer({code(pair[0])}, {code(pair[1])})"
     links = list((u.T if u.shape[0] == ONE != u.shape[1] else u).args)
-    if u.is_scalar and links[-1].is_ones and not links[0].is_ones:
-        links = [link.T for link in reversed(links)]
-    if links[0].is_ones:
-        summed = links[1:-1] if links[-1].is_ones else links[1:]
-        return f"sum({code(chain(summed))})"
     if links[-1].is_ones:
         *links, last, _ = links
         summed_up = f"{code(last.T)}, axis=0" if last.op == "T" else f"{code(last)}, axis=1"
@@ -138,7 +163,7 @@ def code(u: Formula) -> str:
         elif u.op in ("mul", "chain"):
             text = _product_code(u) if u.op == "mul" else _chain_code(u)
         elif u.op == "power":
-            text = "**".join(_atom(arg, code) for arg in _broadcast(list(u.args)))
+            text = "**".join(_atom(arg, code) for arg in u.args)
         else:
             text = u.name or (code(u.T) if u.op == "T" and not u.is_matrix else _form(u, code))
         vars(u)["code"] = text
@@ -190,9 +215,10 @@ def latex(u: Formula) -> str:
         return _product_latex(u) if u != number(0, u.shape) else "0"
     if u.op == "chain":
         loose = ("add", "mul", "power")
-        return " ".join(f"({latex(a)})" if a.op in loose else r"\, " * (a.op == "d") + latex(a) for a in u.args)
+        return " ".join(
+            f"({latex(a)})" if a.op in loose else r"\, " * (a.op == "d") + latex(a) for a in u.args
+        )
     if u.op == "power":
         base, exponent = u.args
-        shown = exponent.parts[0] if exponent.parts[1].is_ones else exponent
-        return _atom(base, latex) + ("^{" if u.is_scalar else r"^{\odot ") + latex(shown) + "}"
+        return _atom(base, latex) + ("^{" if u.is_scalar else r"^{\odot ") + latex(exponent) + "}"
     return symbol(u.name) if u.name else _form(u, latex)

@@ -98,7 +98,9 @@ class Reader:
         """Operands in one shape. As in NumPy, a vector beside a matrix repeats in every row."""
         operands = [self.read(node, upright=True) for node in nodes]
         if any(u.is_matrix or u.op == "upright" for u in operands):
-            operands = [u.args[0] if u.op == "upright" else u if u.is_matrix else u.T for u in operands]
+            operands = [
+                u.args[0] if u.op == "upright" else u if u.is_matrix else u.T for u in operands
+            ]
         sizes = [[u.shape[k] for u in operands if u.shape[k] != ONE] or [ONE] for k in (0, 1)]
         for first, *others in sizes:
             for other in others:
@@ -147,12 +149,10 @@ class Reader:
         return a @ b if a.is_matrix else b.T @ a if b.is_matrix else a.T @ b
 
     def entrywise(self, op: ast.AST, a: Formula, b: Formula) -> Formula:
-        scale, array = b.parts
         match op:
-            case ast.Pow() if scale.op == "mul" and not scale.args and (b.is_scalar or array.is_ones):
-                return a**scale.coef
             case ast.Pow():
-                return Formula("power", (a, b), a.shape)
+                p = b.parts[0] if b.parts[1].is_ones else b
+                return a**p.coef if p == number(p.coef) else Formula("power", (a, p), a.shape)
             case ast.Gt() | ast.Lt():
                 return apply("step", a - b if isinstance(op, ast.Gt) else b - a)
             case ast.GtE() | ast.LtE():
@@ -196,7 +196,9 @@ class Reader:
             try:
                 return macro.read(tree)
             except ValueError:
-                refuse(node, f"{name} cannot take {' and '.join(shape_text(a.shape) for a in args)}.")
+                refuse(
+                    node, f"{name} cannot take {' and '.join(shape_text(a.shape) for a in args)}."
+                )
         if name == "outer":
             return self.only(node, u, "vector") @ self.only(node, others[0], "vector").T
         if name in ENTRYWISE:

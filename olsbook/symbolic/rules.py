@@ -53,7 +53,9 @@ def _product(G: Formula, f: Formula, i: int) -> Formula:
 
 def _power(G: Formula, f: Formula, i: int) -> Formula:
     u, p = f.args
-    return G * f * apply("log", u) if i else G * p * Formula("power", (u, p - 1), f.shape)
+    if i == 0:
+        return G * p * Formula("power", (u, p - 1), f.shape)
+    return G * f * apply("log", u) if p.shape == f.shape else inner(G, f * apply("log", u))
 
 
 def _spread(column: Formula, like: Formula) -> Formula:

@@ -16,6 +16,15 @@ def multiplied_out(u: Formula) -> Iterator[Formula]:
         for term in u.terms:
             yield from multiplied_out(term)
         return
+    if (
+        u.op == "chain"
+        and u.args[-1].op == "ones"
+        or u.is_scalar
+        and u.op == "chain"
+        and u.args[0].is_ones
+    ):
+        yield u  # a sum over entries reads best whole
+        return
     pairs = [(link, 1) for link in u.args] if u.op == "chain" else u.factors
     for i in sorted(range(len(pairs)), key=lambda i: -pairs[i][0].weight):
         base, p = pairs[i]

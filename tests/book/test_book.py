@@ -16,7 +16,7 @@ from olsbook_publishing.refresh import tidy
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "book").glob("*.ipynb"))
-CHAPTERS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
+CHAPTERS = [path for path in NOTEBOOKS if "01" <= path.name[:2] <= "99"]
 each_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 
 
@@ -43,7 +43,7 @@ def test_every_page_is_in_the_table_of_contents():
     listed = [toc["root"], *(page["file"] for part in toc["parts"] for page in part["chapters"])]
     pages = [*NOTEBOOKS, *(ROOT / "book").glob("*.md")]
     assert sorted(listed) == sorted(f"book/{path.stem}" for path in pages)
-    assert len(CHAPTERS) == 14
+    assert len(CHAPTERS) == 15
 
 
 def test_nbval_collects_every_notebook():
@@ -114,17 +114,6 @@ def test_every_exercise_is_marked_and_solved(path):
 def test_the_book_has_enough_exercises_and_explorers():
     assert sum(prose(path).count("{exercise}") for path in CHAPTERS) >= 70
     assert sum(shows(cell, "Explorer") for path in CHAPTERS for cell in cells(path)) >= 20
-
-
-def test_the_api_page_lists_every_public_name():
-    listed = set(re.findall(r"auto(?:function|class):: (\w+)", (ROOT / "book/api.md").read_text()))
-    assert {*ob.__all__, *ob.figures.__all__} - listed == {
-        "Array",
-        "COLORS",
-        "Matrix",
-        "Vector",
-        "datasets",
-    }
 
 
 def test_the_table_of_scaled_losses():

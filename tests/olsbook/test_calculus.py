@@ -201,6 +201,8 @@ def test_the_step_holds_near_zero_far_from_it_and_in_float32(f, theta, expected,
         (lambda t: [t[0], math.exp(t[1])], [1, 2], np.diag([1, np.exp(2)])),
         (lambda t: [t[0], math.log(t[1])], [1, 2], np.diag([1, 0.5])),
         (lambda t: np.diag(np.linalg.cholesky(np.diag(t))), [1, 4], np.diag([0.5, 0.25])),
+        (lambda t: (t + t[::-1]) - t[::-1], [0.3, 1.7], np.eye(2)),
+        (lambda t: ob.central_difference(lambda z: z @ z, t, 1), [0.3, -1.7], 2 * np.eye(2)),
         (lambda t: [t[0] ** 3, 1 + t[0] ** 4, (1 + t[0] ** 3) - 1], [0], np.zeros((3, 1))),
     ],
 )

@@ -73,11 +73,15 @@ def satisfies(
         raise CheckFailed(f"{hint} It looks as if {name.lower()} {slip}" if slip else hint)
 
 
-def derivative(answer: object, expression: str, variable: str, *, name: str = "Your answer", **kinds: Any) -> None:
+def derivative(
+    answer: object, expression: str, variable: str, *, name: str = "Your answer", **kinds: Any
+) -> None:
     """Fail unless the text `answer` is the derivative. The other arguments are `derive`'s."""
     from olsbook.symbolic import derive  # which takes its hints from this package
 
-    require(str(answer) not in ("Ellipsis", "..."), f"{name} is still `...`. Type a formula in quotes.")
+    require(
+        str(answer) not in ("Ellipsis", "..."), f"{name} is still `...`. Type a formula in quotes."
+    )
     marked = derive(expression, variable, **kinds).check(answer)  # type: ignore[arg-type]
     require(marked.ok, marked.hint if name == "Your answer" else f"{name}: {marked.hint}")
 
