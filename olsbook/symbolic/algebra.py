@@ -231,9 +231,8 @@ def product(pairs: list[tuple[Formula, Exponent]]) -> Formula:
                 raise ValueError("It divides by zero.")
             coef *= base.coef ** max(-MOST_BITS, min(int(p), MOST_BITS + int(p) % 2))
             continue
-        if base.op == "add" and p == int(p) and any(other.op == "add" for other in found):
-            if (opposite := add([-base])) in found:
-                base, coef = opposite, -coef if p % 2 else coef
+        if base.op == "add" and p == int(p) and found and (opposite := add([-base])) in found:
+            base, coef = opposite, -coef if p % 2 else coef
         if not base.is_ones:
             found[base] = found.get(base, 0) + p
     for base in [base for base in found if base.op == "exp"]:  # exp(u) σ(−u) = σ(u)

@@ -1,9 +1,9 @@
 """`derive`: differentiate an expression, check the result, and show the working."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -12,8 +12,8 @@ import numpy as np
 from olsbook.calculus.sweep import partials
 from olsbook.inputs import as_finite
 from olsbook.symbolic.algebra import ONE, Formula, add, apply, number, trace
-from olsbook.symbolic.language import parse
-from olsbook.symbolic.marking import Answer, Marker, names_in
+from olsbook.symbolic.language import names_in, parse
+from olsbook.symbolic.marking import Answer, Marker
 from olsbook.symbolic.points import Point, points, value_at
 from olsbook.symbolic.printing import code, latex, symbol
 from olsbook.symbolic.reading import Reader, shape_text
@@ -70,6 +70,11 @@ class Derivative:
             return matrix_of(G, self._V).T
         found = [{G: number(1)}, *(terms for _, terms in differentials(G, number(1), self._V.name))]
         return found[-1].get(self._V, number(0, self._f.shape))
+
+    @property
+    def expression(self) -> str:
+        """What was differentiated, as LaTeX."""
+        return latex(self._f)
 
     @property
     def latex(self) -> str:
@@ -181,13 +186,14 @@ class Derivative:
     def _verify(self) -> None:
         """Compare the code with the slope of the expression, along random directions."""
         rng, name, passed = np.random.default_rng(1), self._x.name, 0
+
+        def along(point: Point, dx: Any, t: Any) -> Any:
+            return value_at(self._tree, point | {name: point[name] + (t - 1) * dx}).ravel()
+
         for point in points(self._tree, self._symbols):
-            x, dx = point[name], rng.normal(size=np.shape(point[name]))
+            dx = rng.normal(size=np.shape(point[name]))
             dx = dx + dx.T if self._x.op == "symmetric" else dx
-            found = partials(
-                lambda t: value_at(self._tree, point | {name: x + (t - 1) * dx}).ravel(),
-                np.ones(()),
-            )  # noqa: B023
+            found = partials(partial(along, point, dx), np.ones(()))
             slope, doubt = found.slope[0], found.doubt[0]
             claimed = np.tensordot(value_at(self._value, point), dx, dx.ndim).ravel()
             size = max(abs(slope).max(), abs(claimed).max())
@@ -254,7 +260,7 @@ def derive(
     f = reader.formula(tree)
     if not isinstance(variable, str) or not variable.isidentifier():
         raise ValueError(f'Give the variable as a name, such as "x", not {variable!r:.40}.')
-    symbols: Mapping[str, Formula] = reader.symbols
+    symbols = reader.symbols
     if variable not in symbols:
         raise ValueError(
             f"{variable} is not in the expression, whose names are {', '.join(symbols)}."
@@ -266,6 +272,6 @@ def derive(
             f"{shape_text(x.shape)}, so the derivative would have more than two axes. Make the "
             "expression a number, with sum, trace or norm, and list any numbers in scalars."
         )
-    derivative = Derivative(tree, f, x, reader.symbols)
+    derivative = Derivative(tree, f, x, symbols)
     derivative._verify()
     return derivative

@@ -48,7 +48,7 @@ MISTYPED = {
     r"[\w)]\s*['’′ᵀ](?!\w*')": "Type a transpose as X.T.",
     r"\blambda\b": "Python keeps the word lambda for itself. Type lam.",
     r"\|": "Type a length as norm(x), and an absolute value as abs(x).",
-    r"(?<![\w.])[\d.]+(?!e[-+]?\d)\s*[^\W\d]|(?<![\w.])[\d.]+\s*\(|\)\s*[\w(]|\w\s+\w": (
+    r"(?<![\w.])\d[\d.]*(?!e[-+]?\d)\s*([^\W\d]|\()|\)\s*[\w(]|\w\s+\w": (
         "An operator is missing. Type 2 * x for a multiple, and A @ x for a matrix product."
     ),
 }
@@ -66,6 +66,13 @@ def called(node: ast.Call) -> tuple[str, list[ast.expr]]:
     if isinstance(node.func, ast.Attribute) and "." in name:
         return node.func.attr, [node.func.value, *node.args]
     return name, node.args
+
+
+def names_in(tree: ast.expr) -> set[str]:
+    """The names that need values."""
+    functions = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+    return {node.id for node in names if id(node) not in functions} - {"np", "numpy"}
 
 
 def is_size(node: ast.AST) -> bool:
@@ -142,12 +149,13 @@ class ShapeError(ValueError):
 
 def evaluate(node: ast.AST, values: Mapping[str, Any]) -> Any:
     """What NumPy computes for a parsed expression."""
+    function: Callable[..., Any]
     options: dict[Any, Any] = {}
     match node:
         case ast.Name(name):
             return values[name]
         case ast.Constant(value):
-            return value if isinstance(value, str) else np.float64(value)
+            return np.float64(value) if isinstance(value, int | float) else value
         case ast.Attribute(a, attribute):
             return np.pi if attribute == "pi" else np.transpose(evaluate(a, values))
         case ast.UnaryOp(op, a):

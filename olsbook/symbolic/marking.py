@@ -9,7 +9,7 @@ import numpy as np
 
 from olsbook.classroom.checks.slips import STAR_FOR_AT, shape_slip, value_slip
 from olsbook.inputs import Array
-from olsbook.symbolic.language import FUNCTIONS, ShapeError
+from olsbook.symbolic.language import FUNCTIONS, ShapeError, names_in
 from olsbook.symbolic.points import Point, value_at
 
 MOST_REPAIRS = 200
@@ -34,13 +34,6 @@ class Answer:
 def close(a: Array, b: Array, rtol: float = 1e-7) -> bool:
     """Whether two arrays have one shape, and agree but for round-off."""
     return a.shape == b.shape and bool(np.all(abs(a - b) <= rtol * abs(b).max() + 1e-13))
-
-
-def names_in(tree: ast.expr) -> set[str]:
-    """The names that need values."""
-    functions = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
-    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
-    return {node.id for node in names if id(node) not in functions} - {"np", "numpy"}
 
 
 def _changes(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:

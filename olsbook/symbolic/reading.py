@@ -59,7 +59,7 @@ class Reader:
             for size in u.shape:
                 codes.setdefault(self.size(size), []).insert(0, size.code)
         if len(codes.keys() - {ONE}) == 1 and "n" not in self.symbols:
-            free = iter("n")
+            free = (letter for letter in "n")
         for size, ways in codes.items():
             if size != ONE:
                 self.equal[size] = Size(next(free), min(ways, key=lambda way: "." in way) + " ")
@@ -139,7 +139,7 @@ class Reader:
                 return self.entrywise(op, *self.broadcast(a, b))
             case ast.Call():
                 return self.call(node)
-        refuse(node, "this cannot be differentiated. A vector broadcasts as a row as it is.")
+        return refuse(node, "this cannot be differentiated. A vector broadcasts as a row as it is.")
 
     def matmul(self, node: ast.expr, a: Formula, b: Formula) -> Formula:
         if a.is_scalar or b.is_scalar:
@@ -204,7 +204,7 @@ class Reader:
         if name in ENTRYWISE:
             return apply(name, u)
         u = self.only(node, u, "vector" if name == "diag" and not u.is_matrix else "square matrix")
-        return apply("det", u, SCALAR) if name == "det" else getattr(algebra, name)(u)  # type: ignore[no-any-return]
+        return apply("det", u, SCALAR) if name == "det" else getattr(algebra, name)(u)
 
     def reduction(
         self,

@@ -1,0 +1,47 @@
+"""What the calculator page asks of Python, with plain data in and out."""
+
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import olsbook as ob
+from olsbook.symbolic.language import names_in, parse
+
+from .problems import draw_problem
+
+Json = dict[str, Any]
+_derive = lru_cache(maxsize=8)(ob.derive)
+
+
+def _derivative(problem: Json) -> ob.Derivative:
+    kinds = {kind: tuple(problem[kind]) for kind in ("scalars", "symmetric")}
+    return _derive(problem["expression"], problem["variable"], **kinds)
+
+
+def work(problem: Json) -> Json:
+    """The derivative and its steps, or the reason why there is none, and the names that it saw."""
+    try:
+        names = sorted(names_in(parse(problem["expression"])), key=str.lower)
+    except ValueError as error:
+        return {"error": str(error)}
+    if names and problem["variable"] not in names:
+        likely = [name for name in ("theta", "w", "beta", "x", "W", "X") if name in names]
+        problem = problem | {"variable": (likely or names)[0]}
+    seen = {"names": names, "variable": problem["variable"]}
+    try:
+        d = _derivative(problem)
+    except ValueError as error:
+        return seen | {"error": str(error)}
+    steps = [asdict(step) for step in d.steps]
+    return seen | {"shapes": d.shapes, "code": d.code, "latex": d.latex, "steps": steps}
+
+
+def practise(level: int, seed: int) -> Json:
+    """A new problem, and its working."""
+    problem = draw_problem(level, seed)
+    return problem | work(problem) | {"question": _derivative(problem).expression}
+
+
+def mark(problem: Json, answer: str) -> Json:
+    """Whether the answer is right, and a hint if not."""
+    return asdict(_derivative(problem).check(answer))
