@@ -34,6 +34,7 @@ sphinx:
     nb_ipywidgets_js: {}
     nb_code_prompt_show: Show the check
     nb_code_prompt_hide: Hide the check
+    pdf_leaves_out: [book/calculator, book/playground, book/assignments/*]
     latex_domain_indices: false
     latex_use_xindy: false
     latex_elements:
@@ -43,9 +44,5 @@ sphinx:
       makeindex: ""
       printindex: ""
       fvset: \fvset{fontsize=\footnotesize}
-      preamble: |
-        \setlength{\tymin}{110pt}
-        \setmonofont{DejaVu Sans Mono}[Scale=0.92]
-        \addto\captionsenglish{\renewcommand{\contentsname}{Contents}}
     html_theme_options:
       navbar_persistent: []

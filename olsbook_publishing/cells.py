@@ -1,6 +1,7 @@
 """Turn a notebook's cells, captions and checks into what the site and the PDF show."""
 
 import re
+from itertools import takewhile
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -32,13 +33,16 @@ def _dress_cells(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             paragraph["classes"].append("ols-caption")
 
 
-def _fold_solutions(app: Sphinx, doctree: nodes.document) -> None:
-    """Move the solution cells and checks that follow a solution into its drop-down."""
-    for cell in containers(doctree, "cell"):
-        solution = cell.previous_sibling()
-        if isinstance(solution, solution_node) and FOLDED & set(cell["classes"]):
-            cell.parent.remove(cell)
-            solution[-1].append(cell)
+def take_cells_of(solution: solution_node) -> list[nodes.Node]:
+    """Take out of the text the cells and checks that follow a solution and belong to it."""
+    siblings, after = solution.parent, solution.parent.index(solution) + 1
+    cells = list(takewhile(_is_folded, siblings[after:]))
+    del siblings[after : after + len(cells)]
+    return cells
+
+
+def _is_folded(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.container) and bool(FOLDED & set(node["classes"]))
 
 
 def _join_prints(app: Sphinx, doctree: nodes.document) -> None:
@@ -56,5 +60,4 @@ def _join_prints(app: Sphinx, doctree: nodes.document) -> None:
 def connect(app: Sphinx) -> None:
     """Add this part to the build."""
     app.connect("doctree-read", _join_prints)
-    app.connect("doctree-read", _fold_solutions)
     app.connect("doctree-resolved", _dress_cells)

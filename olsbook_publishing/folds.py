@@ -3,6 +3,9 @@
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
+from sphinx_exercise.nodes import solution_node
+
+from olsbook_publishing.cells import take_cells_of
 
 
 class fold(nodes.General, nodes.Element):
@@ -35,8 +38,10 @@ def _fold(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         return
     for box in list(doctree.findall(nodes.Element)):
         if isinstance(box, nodes.Admonition) and "dropdown" in box["classes"]:
+            if isinstance(box, solution_node):
+                box.extend(take_cells_of(box))
             title, classes = _title(box), [name for name in box["classes"] if name != "dropdown"]
-            body = nodes.container("", *box.children, classes=["ols-folded"], is_div=True)
+            body = nodes.container("", *box.children, classes=["ols-fold-body"], is_div=True)
             folded = fold("", title, body, ids=box["ids"], classes=["ols-fold", *classes])
             box.parent.replace(box, folded)
 
