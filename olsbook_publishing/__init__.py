@@ -21,6 +21,7 @@ PARTS = [
     "pdf",
     "running",
     "search",
+    "section_links",
     "stand_ins",
     "wheel",
 ]

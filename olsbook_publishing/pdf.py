@@ -13,7 +13,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from olsbook_publishing.cells import containers
 from olsbook_publishing.numbering import letter
-from olsbook_publishing.pdf_answers import latex, move_answers_to_the_back
+from olsbook_publishing.pdf_answers import end_with, latex, move_answers_to_the_back
 
 PREAMBLE = Path(__file__).with_name("preamble.tex")
 BLANK = re.compile(r"""(\s*(#.*|[\w, ]+= (\.\.\.|""|"\.\.\.")( +#.*)?)$)+\s*""", re.MULTILINE)
@@ -90,8 +90,7 @@ def _set_proofs(doctree: nodes.document) -> None:
             words = proof.next_node(nodes.Text)
             rest = nodes.Text(words.removeprefix("Proof."))
             words.parent.replace(words, [nodes.emphasis("", "Proof."), rest])
-            last = proof[-1] if isinstance(proof[-1], nodes.paragraph) else proof
-            last.append(latex(r"\proofsquare"))
+            end_with(proof, r"\proofsquare")
             proof.parent.replace(proof, proof.children)
 
 

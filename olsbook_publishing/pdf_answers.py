@@ -15,10 +15,17 @@ def latex(source: str) -> nodes.raw:
     return nodes.raw("", source, format="latex")
 
 
+def end_with(box: nodes.Element, source: str) -> None:
+    """Put LaTeX at the end of a box's last line of text, or else on a line below."""
+    while isinstance(last := box[-1], nodes.section | nodes.paragraph):
+        box = last
+    box.append(latex(source))
+
+
 def _link(question: nodes.Element, word: str, name: str, title: list[nodes.Node]) -> nodes.Element:
     """Point a question at its answer, and return the answer's heading, which points back."""
-    question.insert(1, latex(rf"\askedhere{{{name}}}"))
-    question.append(latex(rf"\seeanswer{{{name}}}{{{word}}}"))
+    question[0].append(latex(rf"\askedhere{{{name}}}"))
+    end_with(question, rf"\seeanswer{{{name}}}{{{word}}}")
     return nodes.paragraph("", "", latex(rf"\answerto{{{name}}}{{"), *title, latex("}"))
 
 

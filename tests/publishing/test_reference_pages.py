@@ -4,6 +4,7 @@ import inspect
 import re
 from pathlib import Path
 
+import nbformat
 import pytest
 from numpydoc.docscrape import NumpyDocString
 
@@ -42,3 +43,23 @@ def test_a_function_documents_its_parameters_its_result_and_an_example(name):
     assert set(inspect.signature(function).parameters) <= set(re.findall(r"\w+", described))
     assert doc["Returns"] or function.__annotations__["return"] in (None, "None")
     assert any(">>>" in line for line in doc["Examples"])
+
+
+def prose(path):
+    if path.suffix == ".md":
+        return path.read_text("utf-8")
+    cells = nbformat.read(path, as_version=4).cells
+    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+
+
+def test_links_to_sections_use_jupyterlabs_anchors():
+    """That is the heading as it is written, with hyphens for spaces: `#Two-layouts`."""
+    pages = {path.name: prose(path) for path in [*BOOK.glob("*.ipynb"), *BOOK.glob("*.md")]}
+    sections = {
+        f"{name}#{heading.replace(' ', '-')}"
+        for name, text in pages.items()
+        for heading in re.findall(r"^#+ (.*\S)", text, re.MULTILINE)
+    }
+    links = re.findall(r"\]\(([\w-]+\.ipynb#[^)\s]+)\)", "\n".join(pages.values()))
+    assert links
+    assert set(links) - sections == set()
