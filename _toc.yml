@@ -27,6 +27,9 @@ parts:
       - file: book/12-trusting-a-fit
       - file: book/13-beyond-the-line
       - file: book/14-your-own-data
+  - caption: Try it
+    chapters:
+      - file: book/calculator
   - caption: Reference
     chapters:
       - file: book/identity-sheet

@@ -10,6 +10,7 @@ with needs("site"):
 
 PARTS = [
     "api_page",
+    "calculator",
     "cells",
     "downloads",
     "execution",
