@@ -59,23 +59,31 @@ def _length(v: Vector) -> float:
     return float(norm(v, check_finite=False))
 
 
+def _column_lengths(A: Matrix) -> Vector:
+    squares = np.einsum("ij,ij->j", A, A)
+    in_range = np.all((squares > 1e-280) & (squares < np.inf))
+    return np.sqrt(squares) if in_range else np.array([_length(column) for column in A.T])
+
+
 class Tangent:
     """Near θ, a move δ changes the residual from e to about e − Df δ."""
 
     def __init__(self, curve: Curve, theta: Vector) -> None:
         self.curve, self.theta, self.rank = curve, theta, len(theta)
         self.e, self.Df = curve.residual(theta), curve.slopes(theta)
-        self.size, self.columns = _length(self.e), np.array([_length(c) for c in self.Df.T])
+        self.size, self.columns = _length(self.e), _column_lengths(self.Df)
         self.round_off = curve.eps * (_length(curve.y) + self.size + np.abs(theta) @ self.columns)
         curve.scale = np.maximum(curve.scale, self.columns)
         self.scale = np.where(curve.scale > 0, curve.scale, 1)
+        self.scaled = self.Df / self.scale
+        self.eigenvalues, self.V = np.linalg.eigh(self.scaled.T @ self.scaled)
 
     def solve(self, target: Vector, alpha: float) -> Vector:
         """Minimise ‖Df δ − target‖² + α‖scale ∘ δ‖²: ridge, on scaled columns."""
         A, n = self.Df, len(self.theta)
-        if alpha >= GRAM_IS_SAFE:
-            A = A / self.scale
-            return np.linalg.solve(A.T @ A + alpha * np.eye(n), A.T @ target) / self.scale
+        if alpha >= GRAM_IS_SAFE or self.eigenvalues[0] >= FIRST_DAMPING:
+            along = self.V.T @ (self.scaled.T @ target)
+            return np.asarray(self.V @ (along / (self.eigenvalues + alpha)) / self.scale)
         if alpha:
             A = np.vstack([A, np.sqrt(alpha) * np.diag(self.scale)])
             target = np.append(target, np.zeros(n))
