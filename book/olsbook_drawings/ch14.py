@@ -74,7 +74,7 @@ def trap(flipper: Vector, species: Any, mass: Vector, shortest: Vector) -> Explo
             ],
             [
                 *levels,
-                line(steps.x.limits, intercept, dash=True, label="intercept"),
+                line(steps.x.limits, intercept, dash=True, label="intercept", drag="intercept"),
                 *(arrows([j, intercept], [j, heights[j]], color="fit") for j in moved),
                 *(
                     text(offsets[j], j, h, at="above" if h >= intercept else "below")
@@ -92,3 +92,36 @@ def trap(flipper: Vector, species: Any, mass: Vector, shortest: Vector) -> Explo
         "for the intercept moves. Arrows from it to each species show the dummies' coefficients.",
         jumps=jumps | {"Shortest": {"intercept": shortest[0]}},
     )
+
+
+def groups(species: Any, sex: Any, residuals: Vector) -> BookFigure:
+    """The residuals of each species and sex, with their means."""
+    names = sorted(set(species))
+    across = Axis("species", -0.5, 2.5, ticks=dict(zip([0.0, 1.0, 2.0], names, strict=True)))
+    place = np.array([names.index(name) for name in species]) + np.where(sex == "male", 0.2, -0.2)
+    jitter = np.random.default_rng(0).uniform(-0.1, 0.1, len(place))
+    marks = [line(across.limits, 0, color="guide", size=1)]
+    for name, color, shape in [("female", "data", "dot"), ("male", "path", "cross")]:
+        mine = np.asarray(sex == name)
+        look: dict[str, Any] = {"color": color, "shape": shape, "size": 4, "opacity": 0.5}
+        marks.append(points((place + jitter)[mine], residuals[mine], label=name, **look))
+    centres = np.unique(place)[:, None]
+    means = [[residuals[place == centre].mean()] for centre in centres]
+    marks.append(line(centres + [-0.15, 0.15], means, size=3, label="mean"))
+    return draw(
+        "The mean residuals of Adelies and Gentoos are near zero. Female Chinstraps lie above "
+        "zero, and male Chinstraps below it.",
+        (Panel(across, Axis("residual (g)", -950, 950)), marks),
+    )
+
+
+def funnel(plain: ob.Fit, logs: ob.Fit) -> BookFigure:
+    """Residuals against fitted values, without and with logarithms."""
+    plots = []
+    for title, model in [("In francs", plain), ("In logarithms", logs)]:
+        across = Axis("fitted value", *padded(model.fitted))
+        up = Axis("residual", *padded(np.append(model.residuals, -model.residuals)))
+        dots = points(model.fitted, model.residuals, size=4, opacity=0.6)
+        zero = line(across.limits, 0, color="guide", size=1)
+        plots.append((Panel(across, up, title=title), [zero, dots]))
+    return draw("In francs the residuals fan out. In logarithms they form a band.", *plots)

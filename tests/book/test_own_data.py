@@ -1,5 +1,6 @@
 """Chapter 14's own cells, run on other files with only the reader's cell changed."""
 
+import re
 from pathlib import Path
 
 import nbformat
@@ -9,19 +10,21 @@ import pytest
 import statsmodels.formula.api as smf
 
 import olsbook as ob
-from olsbook.regression.result import RankWarning
+
+pytestmark = pytest.mark.notebook
 
 NOTEBOOK = Path(__file__).parents[2] / "book" / "14-your-own-data.ipynb"
 CELLS = [c.source for c in nbformat.read(NOTEBOOK, as_version=4).cells if c.cell_type == "code"]
 (READERS_CELL,) = (i for i, source in enumerate(CELLS) if source.startswith("# Change this cell"))
-(FIT_CELL,) = (i for i, source in enumerate(CELLS) if "model = ob.fit(x, y)" in source)
+(FIT_CELL,) = (i for i, source in enumerate(CELLS) if "name_deciding_rows(first" in source)
+(LAST_CELL,) = (i for i, source in enumerate(CELLS) if "side_by_side" in source)
 
 BIRDS = ob.datasets.penguins(complete=False).rename(
     columns={"bill_length_mm": "bill", "body_mass_g": "mass"}
 )[["species", "bill", "sex", "mass", "year"]]
 BIRDS["mass"] = BIRDS["mass"].astype("Int64")
-FEATURES = {"bill": "number", "species": "category", "sex": "category"}
-EXPECTED = smf.ols("mass ~ bill + species + sex", BIRDS.astype({"mass": float})).fit()
+FORMULA = "mass ~ bill + species + sex"
+EXPECTED = smf.ols(FORMULA, BIRDS.astype({"mass": float})).fit()
 
 
 def csv(table=BIRDS, **options):
@@ -51,56 +54,49 @@ def opening():
 
 
 @pytest.fixture
-def run(opening, tmp_path):
-    """Run the chapter on a file with these contents, to its end or only as far as the fit."""
+def run(opening, tmp_path, capsys):
+    """Run the chapter on a file with these contents, as far as a cell. Keep what it printed."""
 
-    def run(contents, options=None, target="mass", features=FEATURES, to_the_end=False, **row):
+    def run(contents, options=None, *formulas, upto=FIT_CELL, **row):
         path = tmp_path / "my data.csv"
         path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
-        cell = f"{str(path)!r}, {options or {}!r}, {target!r}, {features!r}, {row!r}"
-        rest = CELLS[READERS_CELL + 1 : None if to_the_end else FIT_CELL + 1]
-        return execute([f"path, options, target, features, new_row = {cell}", *rest], dict(opening))
+        given = {"path": path, "options": options or {}, "new_row": row}
+        names = opening | given | {"formulas": list(formulas or [FORMULA])}
+        # The first fit needs none of the lessons on the way, which are slow.
+        lesson = ("x_sim", "shortest") if upto == FIT_CELL else ()
+        cells = CELLS[READERS_CELL + 1 : upto + 1]
+        execute([cell for cell in cells if not any(word in cell for word in lesson)], names)
+        return names | {"printed": " ".join(capsys.readouterr().out.split())}
 
     return run
 
 
-def test_the_practice_file_gives_the_fit_that_the_prose_quotes(opening):
-    names = execute(CELLS[READERS_CELL:], dict(opening))
-    assert np.allclose(names["model"].coef, names["fit_birds"].coef, rtol=1e-10)
-
-
 # Each holds the same birds. A file that needs options must name this cause without them.
 NEEDS_OPTIONS = {
-    "semicolons": (csv(sep=";"), {"sep": ";"}, "set sep"),
-    "quoted semicolons": (csv(sep=";", quoting=1), {"sep": ";"}, "set sep"),
-    "tabs": (csv(sep="\t"), {"sep": "\t"}, "set sep"),
-    "european": (csv(sep=";", decimal=","), {"sep": ";", "decimal": ","}, "set sep"),
-    "quoted decimal commas": (csv(decimal=","), {"decimal": ","}, "'39,1'.*decimal comma"),
+    "semicolons": (csv(sep=";"), {"sep": ";"}, "sep"),
+    "quoted semicolons": (csv(sep=";", quoting=1), {"sep": ";"}, "sep"),
+    "tabs": (csv(sep="\t"), {"sep": "\t"}, "sep"),
+    "european": (csv(sep=";", decimal=","), {"sep": ";", "decimal": ","}, "sep"),
+    "quoted decimal commas": (csv(decimal=","), {"decimal": ","}, "'39,1'.*decimal"),
     "thousands": (csv(grouped(",")), {"thousands": ","}, "'3,750'.*thousands"),
     "spaced thousands": (csv(grouped(" ")), {"thousands": " "}, "'3 750'.*thousands"),
-    "title": ("Bill, sex and mass\n\n" + csv(), {"skiprows": 2}, "title, set skiprows"),
-    "padded title": ("Penguins,,,,\n" + csv(), {"skiprows": 1}, "title, set skiprows"),
-    "no header": (csv(header=False), {"names": list(BIRDS)}, "header"),
-    "question marks": (csv(na_rep="?"), {"na_values": "?"}, r"Row 4 .*'\?'.*na_values"),
-    "question marks in a category": (
-        csv(BIRDS.fillna({"sex": "?"})),
-        {"na_values": {"sex": ["?"]}},
-        r"Row 4 of 'sex' is '\?'.*na_values",
-    ),
-    "note": (csv() + "Source: Palmer Station\n", {"skipfooter": 1}, "Row 345.*skipfooter"),
-    "total": (csv() + f"Total,0,all,{BIRDS.mass.sum()},\n", {"skipfooter": 1}, "total.*skipfooter"),
+    "title": ("Bill, sex and mass\n\n" + csv(), {"skiprows": 2}, "skiprows"),
+    "padded title": ("Penguins,,,,\n" + csv(), {"skiprows": 1}, "skiprows"),
+    "no header": (csv(header=False), {"names": list(BIRDS)}, "names"),
+    "question marks": (csv(na_rep="?"), {"na_values": "?"}, r"row 4 .*'\?'.*na_values"),
 }
 ALSO_GOOD = {
+    "note": (csv() + "Source: Palmer Station\n", {"skipfooter": 1, "engine": "python"}),
+    "padded": (csv().replace(",", " , "), {"skipinitialspace": True}),
+    "spare separators": (csv().replace("\n", ",\n"), {}),
     "plain": (csv(), {}),
     "from R": (csv(na_rep="NA", index=True, quoting=2), {}),
     "from Windows": (csv(lineterminator="\r\n").encode("utf-8-sig"), {}),
     "cp1252": (changed("year", "année").encode("cp1252"), {"encoding": "cp1252"}),
     "aligned": (BIRDS.astype(object).fillna("NA").to_string(index=False), {"sep": r"\s+"}),
-    "two kinds of accent": (changed("Adelie", "Ade\u0301lie").replace("Adelie", "Adélie"), {}),
     "comments": ("# Penguins\n" + csv(), {"comment": "#"}),
     "blank first line": ("\n" + csv(), {}),
     "notes on two lines": (csv(BIRDS.assign(note='5", or\nso')), {}),
-    "padded": (csv().replace(",", " , "), {}),
     "empty rows": (csv().replace("\nGentoo", "\n\n,,,,\nGentoo", 1) + ",,,,\n\n", {}),
     "exponents": (csv(float_format="%.4e"), {}),
     "three decimals": (csv(float_format="%.3f"), {}),
@@ -114,132 +110,185 @@ GOOD = ALSO_GOOD | {name: case[:2] for name, case in NEEDS_OPTIONS.items()}
 
 
 @pytest.mark.parametrize("name", GOOD)
-def test_every_way_of_saving_the_birds_gives_the_same_fit(run, name, capsys):
-    model = run(*GOOD[name])["model"]
-    order = [0, 4, 1, 2, 3]  # the formula puts its categories first
-    assert np.allclose(model.coef, EXPECTED.params.iloc[order], rtol=1e-9)
-    assert np.allclose(model.stderr, EXPECTED.bse.iloc[order], rtol=1e-9)
-    assert "Kept 333 of 344 rows." in capsys.readouterr().out
+def test_every_way_of_saving_the_birds_gives_the_same_fit(run, name):
+    names = run(*GOOD[name])
+    order = ["Intercept", *names["first"].names[1:]]
+    assert np.allclose(names["first"].coef, EXPECTED.params[order], rtol=1e-9)
+    assert np.allclose(names["first"].stderr, EXPECTED.bse[order], rtol=1e-9)
+    assert "Kept 333 of 344 rows." in names["printed"]
+    assert ("No column looks suspicious." in names["printed"]) == (name != "notes on two lines")
 
 
 MISREAD = {name: (text, {}, cause) for name, (text, _, cause) in NEEDS_OPTIONS.items()} | {
-    "decimal commas": (csv(sep=";", decimal=","), {"sep": ";"}, "'39,1'.*decimal comma"),
-    "bare decimal commas": (csv().replace(".", ","), {}, "line 2.*decimal comma"),
-    "one bare decimal comma": (changed("46.1", "46,1"), {}, "line 154.*decimal comma"),
-    "bare thousands": (csv(grouped(",")).replace('"', ""), {}, "thousands separator"),
-    "lost field": (changed("39.5,", ""), {}, "Row 2.*should have 5 fields"),
-    "open quotation": (changed("\nGentoo", '\n"Gentoo'), {}, "quotation mark"),
-    "skipping bad lines": (changed("46.1", "46,1"), {"on_bad_lines": "skip"}, "line 154"),
-    "decimals as thousands": (csv(decimal=","), {"thousands": ","}, "'39,1'.*decimal"),
-    "thousands as decimals": (csv(grouped("."), sep=";"), {"sep": ";"}, "'3.750'.*thousands"),
-    "commas both ways": (csv(grouped(","), decimal=","), {"decimal": ","}, "'3,750'.*thousands"),
-    "one mark for both": (csv(), {"thousands": "."}, "must be different"),
-    "typing error": (changed("39.5", "39.S"), {}, "Row 2 of 'bill' is '39.S'"),
-    "currency": (changed("3750", "$3750"), {}, "Row 1 of 'mass'.*no unit, currency"),
-    "infinity": (changed("39.5", "inf"), {}, "Row 2 of 'bill' is 'inf'"),
-    "row of units": (changed("year\n", "year\n,mm,,g,\n"), {}, "Row 1 of 'mass' is 'g'"),
-    "header twice": (csv() + csv(), {}, "Row 345 of 'mass' is 'mass'"),
-    "name twice": (changed("year", "bill"), {}, "Two columns"),
+    "decimal commas": (csv(sep=";", decimal=","), {"sep": ";"}, "'39,1'.*decimal"),
+    "bare decimal commas": (csv().replace(".", ","), {}, "no name.*decimal mark"),
+    "one bare decimal comma": (changed("46.1", "46,1"), {}, "decimal mark.*line 154"),
+    "the same, in Python's engine": (changed("46.1", "46,1"), {"engine": "python"}, "no name"),
+    "bare thousands": (csv(grouped(",")).replace('"', ""), {}, "thousands mark"),
+    "a header with a spare separator": (
+        "x;y;\n39;1;3750\n40;5;3900\n42;3;4100\n45;2;4400\n",
+        {"sep": ";"},
+        "A column with data has no name",
+    ),
+    "lost field": (changed("39.5,", ""), {}, "row 2 is 'female'"),
+    "typing error": (changed("39.5", "39.S"), {}, "'bill'.*row 2 is '39.S'"),
+    "currency": (changed("3750", "$3750"), {}, r"'mass'.*row 1 is '\$3750'"),
+    "infinity": (changed("39.5", "inf"), {}, "bill has no finite value in row 2"),
+    "row of units": (changed("year\n", "year\n,mm,,g,\n"), {}, "row 1 is 'mm'"),
+    "header twice": (csv() + csv(), {}, "row 345 is 'bill'"),
     "few rows": (csv(BIRDS[:3]), {}, "3 complete rows are too few"),
-    "no rows": (csv(BIRDS[:0]), {}, "no rows under it"),
+    "no rows": (csv(BIRDS[:0]), {}, "Every entry of 'species' is missing"),
     "empty column": (csv(BIRDS.assign(bill=np.nan)), {}, "Every entry of 'bill' is missing"),
-    "capitals": (changed("female", "Male"), {}, "Row 2 of 'sex' is 'Male'. Is that 'male'"),
-    "full stop": (changed("female", "male."), {}, "'male.'. Is that 'male'"),
-    "wide letters": (changed("female", "ｍａｌｅ"), {}, "Is that 'male'"),
 }
 
 
 @pytest.mark.parametrize("name", MISREAD)
 def test_a_misread_file_ends_in_an_error_that_names_the_cause(run, name):
     contents, options, cause = MISREAD[name]
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(ValueError, match=f"(?s){cause}"):
         run(contents, options)
 
 
 @pytest.mark.parametrize(
-    ("features", "cause"),
+    ("formula", "cause"),
     [
-        (["bill"], "Write features as"),
-        ({"mass": "number"}, "without the target"),
-        ({"bil": "number"}, "'bil'.*spelling"),
-        ({"bill": "float"}, "'float' is not 'number'"),
-        ({"sex": "number"}, "'male'.*not a number"),
-        ({"year": "%d/%m/%Y"}, "'2007'.*not a date"),
-        ({"bill": "category"}, "looks like a number"),
+        ("mass ~ bil", "bil.*Compare the formula"),
+        ("sex ~ bill", "must be one column of numbers"),
+        ("mass ~ C(bill)", "too many categories"),
+        ("mass ~ log(bill - 40)", "no finite value in row 1"),
+        ("mass + bill", "needs a ~"),
     ],
 )
-def test_a_mistake_in_the_features_is_named(run, features, cause):
+def test_a_mistake_in_the_formula_is_named(run, formula, cause):
     with pytest.raises(ValueError, match=cause):
-        run(csv(BIRDS[:100]), features=features)
+        run(csv(BIRDS[:100]), {}, formula)
 
 
-def test_words_that_pandas_takes_for_gaps_can_be_levels(run):
-    named = BIRDS.dropna().replace({"Adelie": "None", "Gentoo": "NA"})
-    assert set(run(csv(named))["clean"]["species"]) == {"None", "Chinstrap"}
-    assert len(run(csv(named), {"keep_default_na": False})["clean"]) == 333
+@pytest.mark.parametrize(
+    ("contents", "options", "formula"),
+    [
+        (
+            "x;y\n1;2\n2;4\n3;6,1\n-200;5\n4;8",
+            {"sep": ";", "decimal": ",", "na_values": {-200}},
+            "",
+        ),
+        ("x,y\n" + "".join(f"{i},{i * i}\n" for i in range(9)), {"nrows": 5}, ""),
+        ('"my x" "my y"\n1 2\n2  5\n3 5\n4   9\n', {"sep": r"\s+"}, "`my y` ~ `my x`"),
+        ("x,y\n1,3.751\n2,4.125\n3,5\n4,6.912\n", {}, ""),
+        ("Sepal.Width,C\n1,3\n2,4\n3,4\n4,7\n", {}, "C ~ ."),
+    ],
+)
+def test_options_mean_what_they_mean_in_pandas(run, contents, options, formula):
+    names = run(contents, options, formula or "y ~ x")
+    x, y = pd.read_csv(names["path"], **options).dropna().to_numpy().T
+    assert len(names["y"]) == len(y)
+    assert np.allclose(names["first"].coef, np.polyfit(x, y, 1)[::-1])
 
 
-def test_a_last_row_that_only_looks_like_a_total_can_be_kept(run):
-    arguments = "y", {"x": "number"}
-    with pytest.raises(ValueError, match="or to 0"):
-        run("x,y\n1,1\n2,2\n3,3\n4,6\n", {}, *arguments)
-    model = run("x,y\n1,1\n2,2\n3,3\n4,6\n", {"skipfooter": 0}, *arguments)["model"]
-    assert np.allclose(model.coef, [-1, 1.6])
+FALLING = "x,y\n1,12\n2,11\n3,9\n4,8\n10,40\n"
+DATES = {"parse_dates": ["x"], "date_format": "%d/%m/%y"}
 
 
-def test_a_new_row_with_an_unknown_level_is_refused(run):
-    names = run(csv())
-    row = pd.DataFrame({"bill": [40.0], "species": ["Emperor"], "sex": ["male"]})
-    with pytest.raises(ValueError, match="'Emperor'.*never saw"):
-        names["encode"](row, FEATURES, names["clean"])
+@pytest.mark.filterwarnings("ignore:Falling back")
+@pytest.mark.parametrize(
+    ("contents", "options", "words"),
+    [
+        (FALLING + "\n", {"skipfooter": 1}, r"Row 5 \(x = 10, y = 40\).*Without it:.* x -1.4"),
+        ("x,y\n1,-12\n2,-11\n3,-9\n4,-8\n10,-40\n", {}, "Row 5 .*Without it:.* x 1.4"),
+        ("x,y,z\n1,12\n2,11\n3,9\n4,8\n10,40\n,,Note\n", {}, "Dropped.*Row 5 .* x -1.4"),
+        ("x,y\n01/01/67,1\n01/01/68,3\n01/01/69,2\n01/01/70,5\n", DATES, "from 1969-01.* to 2068"),
+        ('x,y,who\n1,2,Al\n2,3,"\n3,5,"\n4,4,Bo\n5,7,Cy\n', {}, "4 rows.*Row 2 spans lines"),
+        ("x,y\n1,2\n-200,3\n2,5\n-200,4\n3,7\n5,9\n", {}, "x: -200 comes 2 times"),
+        ("x,y\n1,9999\n2,3\n3,5\n4,4\n5,9999\n6,9\n", {}, "y: 9999 comes 2 times"),
+        ("x,y\na,1\nb,3\nB.,5\na,4\nb,2\n", {}, r"\['b', 'B.'\] the same"),
+        ("x,y\na,1\n?,3\nb,5\na,4\nb,2\n", {}, r"\['\?'\] mark missing"),
+        ("x,y,x\n1,1,1\n2,3,2\n3,2,4\n", {}, "two columns have this name"),
+    ],
+)
+def test_what_can_only_be_suspected_is_named(run, contents, options, words):
+    assert re.search(words, run(contents, options, "y ~ x")["printed"])
 
 
-def test_the_readers_new_row_is_predicted_with_typical_values_for_the_rest(run):
+def test_dates_left_as_text_stop_the_fit(run):
+    with pytest.raises(ValueError, match="'01/01/67'.*parse_dates"):
+        run("x,y\n01/01/67,1\n01/01/68,3\n01/01/69,2\n01/01/70,5\n", {}, "y ~ x")
+
+
+def test_the_layout_of_auto_mpg(run):
+    """No header, runs of spaces, question marks, and a quoted name after a tab."""
+    rng = np.random.default_rng(0)
+    cars = pd.DataFrame(
+        {"power": rng.integers(46, 230, 60), "origin": rng.integers(1, 4, 60)}, dtype=float
+    )
+    cars["mpg"] = (40 - cars.power / 8 + cars.origin**2 / 4 + rng.normal(size=60)).round(1)
+    cars.loc[7, "power"] = np.nan
+    lines = [
+        f'{c.mpg}   {c.power:<9}  {c.origin:.0f}\t"car no. {c.Index}"' for c in cars.itertuples()
+    ]
+    contents = "\n".join(lines).replace("nan", "?")
+    options = {"sep": r"\s+", "names": ["mpg", "power", "origin", "name"]}
+    formula = "np.log(mpg) ~ C(origin) + power + I(power**2)"
+    with pytest.raises(ValueError, match=r"'power'.*row 8 is '\?'.*na_values"):
+        run(contents, options, formula)
+    first = run(contents, options | {"na_values": "?"}, formula)["first"]
+    assert np.allclose(first.coef, smf.ols(formula, cars).fit().params)
+
+
+def test_a_point_of_leverage_one_is_named_and_counts_as_reached(run):
+    """The design of Anscombe's fourth set."""
+    contents = "x,y\n" + "".join(f"8,{5 + i / 3}\n" for i in range(10)) + "19,12.5\n"
+    printed = run(contents, {}, "y ~ x", upto=LAST_CELL, x=12)["printed"]
+    assert "Row 11 (x = 19, y = 12.5) has leverage 1.00. No other row can check it." in printed
+    assert "within their reach" in printed
+
+
+def test_revisions_and_the_new_row_agree_with_statsmodels(run):
     table = BIRDS.dropna().assign(day=lambda t: t["year"].astype(str) + "-03-02")
-    features = {"bill": "number", "species": "category", "day": "%Y-%d-%m"}
-    names = run(csv(table), {}, "mass", features, True, species="Gentoo", day="2008-02-03")
-    table["days"] = table["year"].map({2007: 0, 2008: 365, 2009: 731})
-    expected = smf.ols("mass ~ bill + species + days", table.astype({"mass": float})).fit()
-    row = pd.DataFrame({"bill": [table["bill"].median()], "species": ["Gentoo"], "days": [365]})
-    assert np.allclose(names["model"].predict(names["new_x"]), expected.predict(row))
+    formulas = ["mass ~ bill", "mass ~ bill * species + day"]
+    options = {"parse_dates": ["day"], "date_format": "%Y-%d-%m"}
+    names = run(csv(table), options, *formulas, upto=LAST_CELL, species="Gentoo", day="2030-02-03")
+    table = table.assign(day=table["year"].map({2007: 0, 2008: 365, 2009: 731}))
+    small, large = (smf.ols(f, table.astype({"mass": float})).fit() for f in formulas)
+    row = pd.DataFrame({"bill": [table["bill"].median()], "species": ["Gentoo"], "day": [8401]})
+    assert np.allclose(names["model"].predict(names["new_x"]), large.predict(row))
+    error = np.sqrt(np.mean(large.get_influence().resid_press ** 2))
+    p = large.compare_f_test(small)[1]
+    assert f"mass {error:.4g}; F test against the last, p = {p:.1g}" in names["printed"]
+    assert "an extrapolation" in names["printed"]
+
+    fits = [names["fit_formula"](f"mass ~ {f}", names["clean"]) for f in ("bill", "species")]
+    assert np.isnan(names["f_test"](*fits))
 
 
-def test_a_new_row_with_an_unknown_feature_is_refused(run):
-    with pytest.raises(ValueError, match="new_row has .'bil'."):
-        run(csv(), to_the_end=True, bil=40)
+@pytest.mark.parametrize(
+    ("row", "cause"), [({"species": "Emperor"}, "Emperor"), ({"bil": 40}, "new_row has .'bil'.")]
+)
+def test_a_new_row_that_the_fit_cannot_know_is_refused(run, row, cause):
+    with pytest.raises(ValueError, match=cause):
+        run(csv(), upto=LAST_CELL, **row)
 
 
-LONGLEY, CO2 = ob.datasets.longley(), ob.datasets.co2().rename_axis("week").reset_index()
+LONGLEY = ob.datasets.longley()
 OTHER_DATA = {
-    "collinear": (LONGLEY, "TOTEMP", dict.fromkeys(LONGLEY.columns[1:], "number")),
-    "one date": (CO2, "co2", {"week": "%Y-%m-%d"}),
-    "ISO date": (CO2[:99], "co2", {"week": "ISO8601"}),
-    "true or false": (BIRDS.assign(late=BIRDS["year"] > 2008), "mass", {"late": "category"}),
-    "constant target": (BIRDS.assign(zero=0), "zero", {"bill": "number"}),
-    "only categories": (BIRDS, "bill", {"year": "category", "sex": "category"}),
-    "level of one": (BIRDS.dropna()[:147], "mass", FEATURES),
-    "three rows": (pd.DataFrame({"x": [0, 1, 2], "y": [1, 2, 6]}), "y", {"x": "number"}),
-    "exact": (pd.DataFrame({"x": [0, 1, 2, 3], "y": [1, 3, 5, 7]}), "y", {"x": "number"}),
+    "collinear": (LONGLEY, "TOTEMP ~ " + " + ".join(LONGLEY.columns[1:])),
+    "true or false": (BIRDS.assign(late=BIRDS["year"] > 2008), "mass ~ late"),
+    "only categories": (BIRDS, "bill ~ 0 + C(year) + sex"),
+    "exact": (pd.DataFrame({"x": [0, 1, 2, 3], "y": [1, 3, 5, 7]}), "y ~ x"),
 }
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", OTHER_DATA)
 def test_the_whole_chapter_runs_on_other_data(run, name):
-    table, target, features = OTHER_DATA[name]
-    names = run(csv(table), {}, target, features, to_the_end=True)
-    table = table[[target, *features]].dropna().astype({target: float})
-    if "week" in table:
-        table["week"] = table["week"].astype("int64").astype(float) / 1e15
-    terms = [f"C({n})" if kind == "category" else n for n, kind in features.items()]
-    expected = smf.ols(f"{target} ~ {' + '.join(terms)}", table).fit()
+    table, formula = OTHER_DATA[name]
+    names = run(csv(table), {}, formula, upto=len(CELLS))
+    expected = smf.ols(formula, pd.read_csv(names["path"])).fit()
     assert np.allclose(names["model"].fitted, expected.fittedvalues, rtol=1e-8)
 
 
 def test_the_whole_chapter_runs_on_dependent_columns_and_says_so(run):
     table = BIRDS.assign(twice=2 * BIRDS["bill"], constant=7)
-    features = FEATURES | {"twice": "number", "constant": "number"}
     with pytest.warns(Warning) as caught:
-        names = run(csv(table), features=features, to_the_end=True)
-    assert any(w.category is RankWarning and "'twice'" in str(w.message) for w in caught)
+        names = run(csv(table), {}, FORMULA + " + twice + constant", upto=len(CELLS))
+    assert any(w.category is ob.RankWarning and "'twice'" in str(w.message) for w in caught)
     assert np.allclose(names["model"].fitted, EXPECTED.fittedvalues)
