@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -171,6 +172,7 @@ def leverage(x: Vector, y: Vector) -> Explorer:
     """One more observation, placed at a chosen distance from the line of the others."""
     others = ob.fit(x, y)
     data = Panel(Axis("x", -0.5, 12.5), Axis("y", -6, 34))
+    yours: dict[str, Any] = {"color": "fit", "size": 10, "shape": "ring", "label": "your point"}
 
     def frame(place: float, miss: float) -> Frame:
         xs, ys = np.append(x, place), np.append(y, others.predict(place) + miss)
@@ -186,12 +188,12 @@ def leverage(x: Vector, y: Vector) -> Explorer:
                 straight_line(model.coef, data.x.limits, label="all 13"),
                 segments([place, ys[-1]], [place, model.fitted[-1]], size=2.5, label="residual"),
                 points(x, y, size=5),
-                points(place, ys[-1], color="fit", size=10, shape="ring", label="your point"),
+                points(place, ys[-1], drag=("place", "miss"), **yours),
             ],
             [
                 line(data.x.limits, 2 / len(xs), color="guide", size=1, label="mean, n/m"),
                 points(x, h[:-1], size=5),
-                points(place, h[-1], color="fit", size=10, shape="ring", label="your point"),
+                points(place, h[-1], drag="place", **yours),
             ],
         )
 
@@ -205,6 +207,19 @@ def leverage(x: Vector, y: Vector) -> Explorer:
         alt="A point far to one side of the others drags the line towards itself. Its leverage "
         "is several times that of any other point.",
         jumps={"In the middle": {"place": x.mean()}, "On the line": {"miss": 0}},
+    )
+
+
+def quartet(sets: Mapping[str, tuple[Vector, Vector]]) -> BookFigure:
+    """Four data sets, each with its line."""
+    plots = []
+    for title, (x, y) in sets.items():
+        panel = Panel(Axis("x", 2, 20), Axis("y", 2, 14), title=title)
+        plots.append((panel, [straight_line(ob.fit(x, y).coef, panel.x.limits), points(x, y)]))
+    return draw(
+        "The same line is fitted to a noisy straight band, to a smooth arch, to a straight row "
+        "with one stray point, and to an upright stack with one point far to its right.",
+        *plots,
     )
 
 

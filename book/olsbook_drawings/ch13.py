@@ -75,11 +75,12 @@ def _polynomial(theta: Vector, training: Sample, truth: Curve) -> list[Mark]:
     ]
 
 
-def _error_curves(settings: Vector, errors: Matrix, chosen: int) -> list[Mark]:
+def _error_curves(settings: Vector, errors: Matrix, chosen: int, drag: str) -> list[Mark]:
     return [
         line(settings, errors[:, 0], color="other", dash=True, label="training error"),
         line(settings, errors[:, 1], color="residual", label="held-out error"),
-        points(settings[chosen], errors[chosen], color="fit", size=8),
+        points(settings[chosen], errors[chosen, 0], color="fit", size=8),
+        points(settings[chosen], errors[chosen, 1], color="fit", size=8, drag=drag),
     ]
 
 
@@ -101,7 +102,7 @@ def degree(pool: Sample, held_out: Sample, truth: Curve) -> Explorer:
         return Frame(
             _both_errors(errors[m][degree]),
             _polynomial(fits[m][degree], samples[m], truth),
-            _error_curves(degrees, errors[m], degree),
+            _error_curves(degrees, errors[m], degree, "degree"),
         )
 
     return explore(
@@ -138,7 +139,7 @@ def engel(income: Vector, food: Vector, plain: Vector, weighted: Vector) -> Book
     shares = (food - ob.design_matrix(income) @ weighted) / income
     return draw(
         "Spending on food fans out as income rises. The weighted line is steeper than the "
-        "ordinary one, and its residuals divided by income form a roughly even band.",
+        "ordinary one, and its residuals divided by income form a band that droops to the right.",
         (
             Panel(x, Axis("food (francs)", 0, 3000)),
             [
@@ -171,7 +172,7 @@ def ridge(training: Sample, held_out: Sample, truth: Curve, degree: int) -> Expl
             f"{_both_errors(errors[position])} The largest penalised coefficient has size "
             f"{number(largest, '.2g' if largest < 10 else ',.0f')}.",
             _polynomial(theta, training, truth),
-            _error_curves(penalties, errors, position),
+            _error_curves(penalties, errors, position, "position"),
         )
 
     best = int(errors[:, 1].argmin())
@@ -204,10 +205,53 @@ def growth(t: Vector, trend: Vector, f: Curve, descent: Matrix, gauss_newton: Ma
         curves.append(line(ORIGIN + t[::20], f(path[-1])[::20], color=color, dash=dash, label=name))
         errors.append(line(k, rms, color=color, dash=dash))
     return draw(
-        "Gauss–Newton fits the trend within five steps. After thousands of steps, descent "
-        "is still far from it.",
+        "Both methods end on the same curve. Gauss–Newton reaches it within five steps, and "
+        "descent takes thousands.",
         (Panel(_YEARS, _PPM), curves),
-        (Panel(Axis("step", 1, len(descent), log=True), Axis("RMS error (ppm)", 0, 8)), errors),
+        (Panel(Axis("step", 1, len(descent), log=True), Axis("RMS error (ppm)", 0, 5)), errors),
+    )
+
+
+def damping(
+    data: Sample,
+    curve: Callable[[Vector, Vector], Vector],
+    start: Vector,
+    step: Callable[[Vector, float], Vector],
+) -> Explorer:
+    """One step from `start`, under more and more damping."""
+    (x, y), alphas = data, 10 ** (np.arange(-16, 21) / 4)
+    ends = [start + step(start, alpha) for alpha in alphas]
+    grid = np.linspace(x.min(), x.max(), 61)
+    with np.errstate(over="ignore"):
+        curves = [np.clip(curve(theta, grid), -100, 100) for theta in ends]
+        before, *after = (np.sqrt(np.mean((y - curve(v, x)) ** 2)) for v in [start, *ends])
+    errors = Panel(Axis("damping α", 5e-5, 2e5, log=True), Axis("RMS error", 1, 1e5, log=True))
+
+    def frame(position: int) -> Frame:
+        return Frame(
+            f"The step takes the RMS error from {before:.2f} to {after[position]:,.2f}.",
+            [
+                points(x, y),
+                line(grid, curve(start, grid), color="guide", dash=True, label="start"),
+                line(grid, curves[position], label="after one step"),
+            ],
+            [
+                line(errors.x.limits, before, color="guide", dash=True, label="start"),
+                line(alphas, after, color="residual", label="after one step"),
+                points(alphas[position], after[position], color="fit", size=8, drag="position"),
+            ],
+        )
+
+    slider = Slider(
+        "Damping α", range(len(alphas)), 16, show=lambda position: number(alphas[position], ".1e")
+    )
+    return explore(
+        frame,
+        {"position": slider},
+        [Panel(Axis("x", -0.2, 6.2), Axis("y", -1, 13)), errors],
+        alt="With little damping, one step throws the curve far above the data. With much, it "
+        "hardly moves. In between, it lowers the error.",
+        jumps={"Best damping": {"position": int(np.argmin(after))}},
     )
 
 
