@@ -6,7 +6,7 @@ As in the book, everything is a matrix: a vector is a column, and a number is 1 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 
@@ -32,7 +32,7 @@ class Formula:
     args: tuple["Formula", ...] = ()
     shape: Shape = SCALAR
     name: str = ""
-    coef: Fraction = Fraction(1)
+    coef: Exponent = 1
     powers: tuple[Exponent, ...] = ()
 
     @cached_property
@@ -103,9 +103,8 @@ class Formula:
             return (self, number(1)) if self.is_scalar else (number(1), self)
         scalars = [(base, p) for base, p in self.factors if base.is_scalar]
         arrays = [(base, p) for base, p in self.factors if not base.is_scalar]
-        return product([(number(self.coef), 1), *scalars]), product(
-            [(ones(self.shape), 1), *arrays]
-        )
+        array = _scaled(1, arrays or [(ones(self.shape), 1)], self.shape)
+        return _scaled(self.coef, scalars, SCALAR), array
 
     @cached_property
     def T(self) -> "Formula":
@@ -148,15 +147,19 @@ class Formula:
         return chain([self, other])
 
 
+UNIT = Formula("mul")
+
+
 def number(value: Exponent, shape: Shape = SCALAR) -> Formula:
     """A constant. Only zero has another shape than 1 × 1."""
-    return Formula("mul", shape=shape, coef=Fraction(value))
+    return UNIT if value == 1 and shape == SCALAR else Formula("mul", shape=shape, coef=value)
 
 
 def length(size: Size) -> Formula:
     return number(1) if size == ONE else Formula("size", (ones((size, ONE)),))
 
 
+@cache
 def ones(shape: Shape) -> Formula:
     column, row = (Formula("ones", shape=(size, ONE)) for size in shape)
     if ONE not in shape:
@@ -178,24 +181,26 @@ def total(u: Formula) -> Formula:
     return chain([ones((ONE, u.shape[0])), u, ones((u.shape[1], ONE))])
 
 
-def _scaled(coef: Fraction, factors: list[tuple[Formula, Exponent]], shape: Shape) -> Formula:
+def _scaled(coef: Exponent, factors: list[tuple[Formula, Exponent]], shape: Shape) -> Formula:
     if max(coef.numerator.bit_length(), coef.denominator.bit_length()) > MOST_BITS:
         raise ValueError("A constant is too large or too small to compute with.")
+    if not (coef and factors):
+        return number(coef, shape)
     if coef == 1 and len(factors) == 1 and factors[0][1] == 1:
         return factors[0][0]
-    bases, powers = zip(*factors, strict=True) if factors and coef else ((), ())
+    bases, powers = zip(*factors, strict=True)
     return Formula("mul", bases, shape, coef=coef, powers=powers)
 
 
 def add(terms: Iterable[Formula]) -> Formula:
     """A sum, with like terms collected."""
     terms = list(terms)
-    shape, found = terms[0].shape, dict[Formula, Fraction]()
+    shape, found = terms[0].shape, dict[Formula, Exponent]()
     if shape[0] == ONE != shape[1]:
         return add(term.T for term in terms).T
 
-    def collect(term: Formula, coef: Fraction) -> None:
-        unit, coef = _scaled(Fraction(1), term.factors, shape), coef * term.coef
+    def collect(term: Formula, coef: Exponent) -> None:
+        unit, coef = _scaled(1, term.factors, shape), coef * term.coef
         if len(unit.terms) == 1:
             found[unit] = found.get(unit, 0) + coef
         else:
@@ -203,7 +208,7 @@ def add(terms: Iterable[Formula]) -> Formula:
                 collect(inner, coef)
 
     for term in terms:
-        collect(term, Fraction(1))
+        collect(term, 1)
     kept = tuple(_scaled(coef, unit.factors, shape) for unit, coef in found.items() if coef)
     return Formula("add", kept, shape) if len(kept) > 1 else kept[0] if kept else number(0, shape)
 
@@ -211,11 +216,10 @@ def add(terms: Iterable[Formula]) -> Formula:
 def _flattened(pairs: Iterable[tuple[Formula, Exponent]]) -> Iterator[tuple[Formula, Exponent]]:
     """Open up inner products. (u²)^½ is not u, so only a whole exponent goes inside."""
     for base, p in pairs:
-        rest = base - 1 if p < 0 and base.op == "add" else base
         if base.op == "mul" and base.args and p == int(p):
-            yield number(base.coef), p
+            yield from [(number(base.coef), p)] if base.coef != 1 else []
             yield from _flattened((inner, q * p) for inner, q in base.factors)
-        elif rest.op == "exp" and rest is not base:
+        elif p < 0 and base.op == "add" and (rest := base - 1).op == "exp":
             yield apply("sigmoid", -rest.args[0]), -p
         else:
             yield base, p
@@ -223,13 +227,18 @@ def _flattened(pairs: Iterable[tuple[Formula, Exponent]]) -> Iterator[tuple[Form
 
 def product(pairs: list[tuple[Formula, Exponent]]) -> Formula:
     """A product of powers, entry by entry. Each base is a number or has the one common shape."""
+    pairs = [pair for pair in pairs if pair[0] is not UNIT]
+    if len(pairs) == 1 and pairs[0][1] == 1:
+        return pairs[0][0]
     shape = next((base.shape for base, _ in pairs if not base.is_scalar), SCALAR)
-    coef, found = Fraction(1), dict[Formula, Exponent]()
+    coef: Exponent = 1
+    found: dict[Formula, Exponent] = {}
     for base, p in _flattened(pairs):
         if base.op == "mul" and not base.args and p == int(p):
             if base.coef == 0 > p:
                 raise ValueError("It divides by zero.")
-            coef *= base.coef ** max(-MOST_BITS, min(int(p), MOST_BITS + int(p) % 2))
+            factor = base.coef if p > 0 else 1 / Fraction(base.coef)
+            coef *= factor ** min(abs(int(p)), MOST_BITS + int(p) % 2)
             continue
         if base.op == "add" and p == int(p) and found and (opposite := add([-base])) in found:
             base, coef = opposite, -coef if p % 2 else coef

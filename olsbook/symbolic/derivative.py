@@ -3,13 +3,12 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from olsbook.calculus.sweep import partials
 from olsbook.inputs import as_finite
 from olsbook.symbolic.algebra import ONE, Formula, add, apply, number, trace
 from olsbook.symbolic.language import names_in, parse
@@ -18,9 +17,10 @@ from olsbook.symbolic.points import Point, points, value_at
 from olsbook.symbolic.printing import code, latex, symbol
 from olsbook.symbolic.reading import Reader, shape_text
 from olsbook.symbolic.rules import Rule, Terms, differentials, matrix_of
-from olsbook.symbolic.tidying import MOST_TERMS, multiplied_out, tidy
+from olsbook.symbolic.tidying import multiplied_out, tidy
 
-CHECKS, MARKING_POINTS = 2, 12
+CHECKS, MARKING_POINTS = 3, 12
+STEP, EPS = 1e-5, np.finfo(float).eps
 CHAPTERS = {"vector": "02-vector-derivatives", "softmax": "15-beyond-least-squares"}
 
 
@@ -171,7 +171,7 @@ class Derivative:
             for p in points(self._tree, self._symbols)
             if np.isfinite(value_at(self._value, p)).all()
         )
-        terms = [*self._result.terms, *islice(multiplied_out(self._result), MOST_TERMS)]
+        terms = [*self._result.terms, *multiplied_out(self._result)]
         trees = [ast.parse(code(term), mode="eval").body for term in terms]
         chosen = list(islice(usable, MARKING_POINTS))
         return Marker(self._value, chosen, trees, self._letters, self._x.op == "symmetric")
@@ -186,18 +186,17 @@ class Derivative:
     def _verify(self) -> None:
         """Compare the code with the slope of the expression, along random directions."""
         rng, name, passed = np.random.default_rng(1), self._x.name, 0
-
-        def along(point: Point, dx: Any, t: Any) -> Any:
-            return value_at(self._tree, point | {name: point[name] + (t - 1) * dx}).ravel()
-
         for point in points(self._tree, self._symbols):
             dx = rng.normal(size=np.shape(point[name]))
             dx = dx + dx.T if self._x.op == "symmetric" else dx
-            found = partials(partial(along, point, dx), np.ones(()))
-            slope, doubt = found.slope[0], found.doubt[0]
+            moves = (point | {name: point[name] + t * STEP * dx} for t in (-3, -1, 1, 3))
+            f = np.array([value_at(self._tree, moved).ravel() for moved in moves])
+            with np.errstate(all="ignore"):
+                slope = (f[2] - f[1]) / (2 * STEP)
+                doubt = abs((f[3] - f[0]) / (6 * STEP) - slope) + EPS * abs(f[1]) / STEP
             claimed = np.tensordot(value_at(self._value, point), dx, dx.ndim).ravel()
             size = max(abs(slope).max(), abs(claimed).max())
-            if not np.isfinite(size) or found.kink.any() or not doubt.max() <= 1e-6 * size + 1e-9:
+            if not np.isfinite(size) or not doubt.max() <= 1e-6 * size + 1e-9:
                 continue
             if claimed.shape != slope.shape or abs(claimed - slope).max() > 1e-5 * size + 1e-8:
                 raise ValueError(

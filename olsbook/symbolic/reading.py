@@ -97,7 +97,8 @@ class Reader:
     def broadcast(self, *nodes: ast.expr) -> list[Formula]:
         """Operands in one shape. As in NumPy, a vector beside a matrix repeats in every row."""
         operands = [self.read(node, upright=True) for node in nodes]
-        if any(u.is_matrix or u.op == "upright" for u in operands):
+        is_upright = any(u.op == "upright" for u in operands)
+        if is_upright or any(u.is_matrix for u in operands):
             operands = [
                 u.args[0] if u.op == "upright" else u if u.is_matrix else u.T for u in operands
             ]
@@ -106,11 +107,10 @@ class Reader:
             for other in others:
                 self.join(first, other)
         rows, columns = sizes[0][0], sizes[1][0]
-        if columns == ONE and any(self.read(node, True).op == "upright" for node in nodes):
+        if columns == ONE and is_upright:
             refuse(nodes[0], "a column of shape (n, 1) is only for broadcasting over a matrix.")
-        left = [ones((rows, ONE)) if u.shape[0] == ONE else number(1) for u in operands]
-        right = [ones((ONE, columns)) if u.shape[1] == ONE else number(1) for u in operands]
-        return [algebra.chain(triple) for triple in zip(left, operands, right, strict=True)]
+        operands = [ones((rows, ONE)) @ u if u.shape[0] == ONE != rows else u for u in operands]
+        return [u @ ones((ONE, columns)) if u.shape[1] == ONE != columns else u for u in operands]
 
     def read(self, node: ast.expr, upright: bool = False) -> Formula:
         u = self._read(node)
@@ -125,7 +125,7 @@ class Reader:
             case ast.Name(name):
                 return self.symbol(name)
             case ast.Constant(int() | float() as value):
-                return number(Fraction(str(value + 0)))
+                return number(Fraction(str(value)) if value % 1 else int(value))
             case ast.Attribute(a, attribute):
                 u = Formula("symbol", name="np.pi") if attribute == "pi" else self.read(a)
                 return u.T if u.is_matrix else u

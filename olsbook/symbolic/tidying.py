@@ -1,44 +1,50 @@
 """Multiply out and factor a formula, and keep whichever form is shortest."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from olsbook.symbolic.algebra import Formula, add, apply, chain, number, product
 
-MOST_TERMS = 16
+MOST_TERMS = 16  # past this, a formula is not multiplied out
+MOST_WEIGHT = 5000
 
 
-def multiplied_out(u: Formula) -> Iterator[Formula]:
+def _pieces(u: Formula) -> tuple[Formula, ...]:
+    """The terms of a sum. σ(−u) counts as 1 − σ(u)."""
+    is_falling = u.op == "sigmoid" and u.args[0].coef < 0
+    return (1 - apply("sigmoid", -u.args[0]) if is_falling else u).terms
+
+
+def _brackets(u: Formula) -> list[int]:
+    """The places of the factors that may be opened. A sum over entries reads best whole."""
+    if u.op == "chain":
+        is_sum = u.args[-1].op == "ones" or u.is_scalar and u.args[0].is_ones
+        return [] if is_sum else list(range(len(u.args)))
+    return [i for i, p in enumerate(u.powers) if p == 1]
+
+
+def _count(u: Formula) -> int:
+    if len(pieces := _pieces(u)) > 1:
+        return sum(map(_count, pieces))
+    return math.prod(_count(u.args[i]) for i in _brackets(u))
+
+
+def multiplied_out(u: Formula) -> list[Formula]:
     """The terms of u. The largest bracket opens first, so that the smaller ones can cancel."""
-    if len(u.terms) > 1:
-        for term in u.terms:
-            yield from multiplied_out(term)
-        return
-    if (
-        u.op == "chain"
-        and u.args[-1].op == "ones"
-        or u.is_scalar
-        and u.op == "chain"
-        and u.args[0].is_ones
-    ):
-        yield u  # a sum over entries reads best whole
-        return
-    pairs = [(link, 1) for link in u.args] if u.op == "chain" else u.factors
-    for i in sorted(range(len(pairs)), key=lambda i: -pairs[i][0].weight):
-        base, p = pairs[i]
-        if base.op == "sigmoid" and base.args[0].coef < 0:
-            pieces = list((1 - apply("sigmoid", -base.args[0])).terms)
-        else:
-            pieces = [u] if base is u else list(islice(multiplied_out(base), MOST_TERMS))
-        if p == 1 and 1 < len(pieces) < MOST_TERMS:
-            for piece in pieces:
-                new = [*pairs[:i], (piece, 1), *pairs[i + 1 :]]
-                term = chain(link for link, _ in new) if u.op == "chain" else product(new) * u.coef
-                yield from multiplied_out(term)
-            return
-    yield u
+    if not 1 < _count(u) <= MOST_TERMS:
+        return [u]
+    if len(terms := _pieces(u)) == 1:
+        i = max((i for i in _brackets(u) if _count(u.args[i]) > 1), key=lambda i: u.args[i].weight)
+        opened = [(*u.args[:i], piece, *u.args[i + 1 :]) for piece in multiplied_out(u.args[i])]
+        terms = tuple(
+            chain(args)
+            if u.op == "chain"
+            else product([*zip(args, u.powers, strict=True)]) * u.coef
+            for args in opened
+        )
+    return [piece for term in terms for piece in multiplied_out(term)]
 
 
 def _splits(term: Formula) -> Iterator[tuple[str, Formula, Formula]]:
@@ -58,8 +64,10 @@ def _length(u: Formula) -> int:
 
 
 def _factored(u: Formula) -> Formula:
+    if len(u.terms) == 1:
+        return u
     groups = defaultdict[tuple[str, Formula], dict[Formula, Formula]](dict)
-    for term in u.terms if len(u.terms) > 1 else ():
+    for term in u.terms:
         for side, common, rest in _splits(term):
             groups[side, common][term] = rest
     shared = [key for key, rests in groups.items() if len(rests) > 1]
@@ -83,6 +91,7 @@ def _factored(u: Formula) -> Formula:
 
 def tidy(u: Formula) -> Formula:
     """An equal formula that is as short as these two moves can make it."""
-    terms = list(islice(multiplied_out(u), MOST_TERMS))
-    forms = [u, add(terms)] if len(terms) < MOST_TERMS else [u]
-    return min([*map(_factored, dict.fromkeys(forms)), u], key=_length)
+    if u.weight > MOST_WEIGHT:
+        raise ValueError("The derivative is too long to write out. Differentiate it in parts.")
+    forms = dict.fromkeys([u, add(multiplied_out(u))])
+    return min([*map(_factored, forms), u], key=_length)

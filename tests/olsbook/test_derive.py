@@ -128,6 +128,8 @@ def test_random_expressions_agree_with_autograd(seed):
             refused.append((text, x, str(error)))
             continue
         expected = autograd.jacobian(lambda u: eval(text, FUNCTIONS, values | {x: u}))(values[x])  # noqa: B023
+        if np.isnan(expected).any():  # autograd divides 0 by 0 in the norm of x - x
+            continue
         expected = (expected + expected.T) / 2 if x == "S" else expected
         for value in (d(**values), eval(d.code, FUNCTIONS, values)):
             assert np.shape(value) == np.shape(expected), (text, x, d.code)
@@ -220,6 +222,7 @@ def test_a_wrong_answer_is_told_its_slip(expression, variable, answer, words):
         ("x + " * 600 + "x", "longer than"),
         ("-" * 1500 + "x", "nested"),
         ("(" * 900 + "x" + ")" * 900, "nested"),
+        ("sum(" + "softmax(" * 30 + "x" + ")" * 31, "too long"),
         ("", "as text"),
     ],
     ids=lambda value: value[:20],
