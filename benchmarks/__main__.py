@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-ALL = ["descent", "functions", "fit", "derive", "explorers", "grading"]
+ALL = ["descent", "functions", "fit", "derive", "explorers", "reading", "grading"]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ALL:

@@ -81,9 +81,9 @@ def _decimal(value: Exponent) -> str | None:
 
 def _fraction(u: Formula, power: Callable[[Formula, Exponent], str]) -> list[list[str]]:
     """The factors above and below the line, without the sign."""
-    coef = abs(u.coef)
-    numbers = (coef.denominator > 4 and [_decimal(coef), 1]) or [None]
-    above, below = numbers if numbers[0] else coef.as_integer_ratio()
+    coef = abs(Fraction(u.coef))
+    decimal = coef.denominator > 4 and _decimal(coef)
+    above, below = (decimal, 1) if decimal else coef.as_integer_ratio()
     return [
         [str(n)] * (str(n) != "1")
         + [power(base, sign * p) for base, p in u.factors if sign * p > 0]

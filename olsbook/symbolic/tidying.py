@@ -8,7 +8,8 @@ from dataclasses import replace
 from olsbook.symbolic.algebra import Formula, add, apply, chain, number, product
 
 MOST_TERMS = 16  # past this, a formula is not multiplied out
-MOST_WEIGHT = 5000
+MOST_COST = 200  # nor factored
+MOST_WEIGHT = 5000  # nor written at all
 
 
 def _pieces(u: Formula) -> tuple[Formula, ...]:
@@ -64,7 +65,7 @@ def _length(u: Formula) -> int:
 
 
 def _factored(u: Formula) -> Formula:
-    if len(u.terms) == 1:
+    if len(u.terms) == 1 or u.cost > MOST_COST:
         return u
     groups = defaultdict[tuple[str, Formula], dict[Formula, Formula]](dict)
     for term in u.terms:

@@ -57,7 +57,7 @@ print(ob.fit(x, y).coef.round(6), ob.gradient_descent(ob.design_matrix(x), y).st
 @pytest.mark.parametrize(
     ("code", "extra"),
     [
-        ("ob.figures", "notebooks"),
+        ("ob.figures.figure('A picture.').__enter__()", "notebooks"),
         ("ob.datasets.penguins()", "notebooks"),
         ("import olsbook_publishing", "site"),
         ("import olsbook.cli; sys.exit(olsbook.cli.main(['release']))", "classroom"),
