@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from hint_runner import CODE, NAMES, QUESTIONS, cells, marks, set_up
+from hint_runner import BY_NAME, CODE, NAMES, QUESTIONS, cells, marks, set_up
 
 import olsbook as ob
 from olsbook.classroom import checks
@@ -43,6 +43,42 @@ def test_no_example_confuses_a_slip_with_another_or_with_the_right_answer(questi
         for words, value in slips.items():
             with pytest.raises(checks.CheckFailed, match=re.escape(words)):
                 checks.compare(value, right, slips=slips)
+
+
+@pytest.mark.parametrize("question", CODE, ids=str)
+def test_the_visible_examples_vary_the_width_if_the_hidden_ones_do(question, monkeypatch):
+    def widths(hidden):
+        """Of the first matrix, else of the last vector; vectors of observations have none."""
+        seen = set()
+
+        def note(_, *arguments, **example):
+            shapes = [np.shape(argument) for argument in arguments if np.ndim(argument)]
+            seen.add(next((shape[1:] for shape in shapes if len(shape) == 2), shapes[-1]))
+
+        monkeypatch.setattr(checks.Function, "check", note)
+        question.hint(question.answered(), hidden)
+        return seen
+
+    if question.name not in ("r_squared", "rms_error", "leftover") and len(widths(True)) > 1:
+        assert len(widths(False)) > 1
+
+
+@pytest.mark.parametrize("student", ["s0001", "s0002", "s0003"])
+@pytest.mark.parametrize("error", [-1, -0.5, 1])
+def test_only_the_smallest_whole_number_of_steps_passes(student, error):
+    question = BY_NAME["steps_needed"]
+    variables = question.answered(student=student)
+    assert question.hint(variables) is None
+    variables["steps_needed"] += error
+    assert question.hint(variables, hidden=False)
+
+
+def test_a_shortcut_in_the_plane_is_not_charged_again_for_the_leftovers():
+    plane, leftover = BY_NAME["fit_plane"], BY_NAME["leftover"]
+    variables = plane.answered("return np.linalg.lstsq(ob.design_matrix(x), y)[0]")
+    exec("def leftover(v, u): return v - ob.design_matrix(u) @ fit_plane(u, v)", variables)
+    assert "lstsq" in plane.hint(variables)
+    assert leftover.hint(variables) is None
 
 
 @pytest.mark.parametrize("name", NAMES)
