@@ -1,21 +1,22 @@
-"""Grade a class: score the submissions side by side, then write everything at once."""
+"""Grade a class: score what is new or changed side by side, then write everything at once."""
 
-import shutil
-import tempfile
-from collections import Counter
+from collections.abc import Iterator
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import joblib
 
 from olsbook_grader.assignment import Assignment, load_assignment
-from olsbook_grader.feedback import page_name, write_feedback, write_marking
-from olsbook_grader.gradebook import Entries, Gradebook, Student, open_gradebook
-from olsbook_grader.limits import ClassroomError, Limits
-from olsbook_grader.sandbox import open_sandbox
+from olsbook_grader.attempts import Attempt, Record
+from olsbook_grader.enrolment import add_attempt, known_attempt
+from olsbook_grader.gradebook import Gradebook, open_gradebook
+from olsbook_grader.limits import ClassroomError, Limits, Status
+from olsbook_grader.outputs import publish, summarise, take_sheets
+from olsbook_grader.sandbox import Sandbox, open_sandbox
 from olsbook_grader.scoring import Scorer
-from olsbook_grader.spreadsheet import COLUMNS, number, read_entries, write_grades
-from olsbook_grader.submissions import Submission, open_submissions
+from olsbook_grader.stamp import digest
+from olsbook_grader.submissions import Download, Submission, is_titled, open_download
+from olsbook_grader.tables import number
 
 
 def grade(
@@ -27,26 +28,47 @@ def grade(
     limits: Limits,
     jobs: int | None = None,
     isolate: bool = True,
+    again: bool = False,
+    list_passed_over: bool = False,
 ) -> None:
-    """Grade `submissions` into `out`. Students graded there before keep their rows."""
+    """Grade `submissions` into `out`. Whatever was graded or entered there before is kept."""
     assignment = load_assignment(source, name)
     _check_request(assignment, submissions, out)
-    titles = {name, assignment.path.stem, assignment.path.parent.name}
-    private = [source, submissions, out, Path.home()]
+    titles = {title.lower() for title in (name, assignment.path.stem, assignment.path.parent.name)}
     with (
-        open_submissions(submissions, titles) as students,
-        open_sandbox(assignment, limits, private, isolate) as sandbox,
+        open_download(submissions, titles) as download,
+        open_sandbox(assignment, limits, [source, submissions, out, Path.home()], isolate) as box,
     ):
         if not isolate:
             print("No sandbox: students' code can reach your files and your network.")
-        print(f"Running the instructor version of {name}")
-        scorer = Scorer(assignment, sandbox)
+        scorer = None if out.exists() else _scorer(assignment, box)
         out.mkdir(parents=True, exist_ok=True)
-        with open_gradebook(out, assignment) as gradebook:
-            read_entries(out / "grades.csv", gradebook)  # To report a slip before the long wait.
-            _score_class(scorer, students, gradebook, jobs or joblib.cpu_count())
-            _publish(out, gradebook)
-            _summarise(out, gradebook)
+        with open_gradebook(out, assignment.outline) as gradebook:
+            take_sheets(out, gradebook)  # To report a slip before the long wait.
+            attempts = {id(s): known_attempt(gradebook, s.origin) for s in download.submissions}
+            todo = [
+                submission
+                for submission in download.submissions
+                if again or not _is_current(attempts[id(submission)], assignment, box)
+            ]
+            if unchanged := len(download.submissions) - len(todo):
+                print(f"Unchanged since they were graded, and not run again: {unchanged}")
+            if todo:
+                scored = _score(
+                    scorer or _scorer(assignment, box), todo, jobs or joblib.cpu_count()
+                )
+                for submission, record in sorted(scored, key=lambda pair: pair[0].origin.name):
+                    origin, alone = submission.origin, len(download.submissions) == 1
+                    titled = is_titled(origin.label, titles)
+                    attempt = attempts[id(submission)] = attempts[id(submission)] or add_attempt(
+                        gradebook, origin, record, titled=titled, alone=alone
+                    )
+                    attempt.take(record, _conditions(record, assignment, box))
+                take_sheets(out, gradebook, quietly=True)  # Marks may have been entered meanwhile.
+            rows = publish(out, gradebook)
+            _report_attempts(gradebook, [attempt for attempt in attempts.values() if attempt])
+            _report_passed_over(download, attempts, list_passed_over)
+            summarise(out, gradebook, rows)
 
 
 def _check_request(assignment: Assignment, submissions: Path, out: Path) -> None:
@@ -55,62 +77,64 @@ def _check_request(assignment: Assignment, submissions: Path, out: Path) -> None
             raise ClassroomError(f"--out must lie outside the {what} ({folder}).")
     if not assignment.questions:
         raise ClassroomError(f"{assignment.path} has no cell to which nbgrader gives points.")
-    for question in assignment.questions:
-        if question.id in COLUMNS:
-            raise ClassroomError(
-                f"{assignment.path}: rename the cell {question.id}; grades.csv uses that name."
-            )
 
 
-def _score_class(
-    scorer: Scorer, submissions: list[Submission], gradebook: Gradebook, jobs: int
-) -> None:
-    pool = ThreadPool(min(jobs, len(submissions)))
+def _scorer(assignment: Assignment, sandbox: Sandbox) -> Scorer:
+    print(f"Running the instructor version of {assignment.name}")
+    return Scorer(assignment, sandbox)
+
+
+def _conditions(record: Record, assignment: Assignment, sandbox: Sandbox) -> str:
+    """What a result rests on. More time or a new library matters only where there was trouble."""
+    had_trouble = record.status != Status.OK or record.concerns
+    return digest([assignment.fingerprint, sandbox.fingerprint if had_trouble else ""])
+
+
+def _is_current(attempt: Attempt | None, assignment: Assignment, sandbox: Sandbox) -> bool:
+    if attempt is None or attempt.record.status == Status.GRADER_ERROR:
+        return False
+    return attempt.conditions == _conditions(attempt.record, assignment, sandbox)
+
+
+def _score(
+    scorer: Scorer, todo: list[Submission], jobs: int
+) -> Iterator[tuple[Submission, Record]]:
+    pool = ThreadPool(min(jobs, len(todo)))
     try:
-        for done, record in enumerate(pool.imap_unordered(scorer.score, submissions), 1):
-            gradebook.save_record(record)
-            score = number(Student(scorer.assignment, record, Entries()).score) or "no score"
-            outcome = f"{score}, {record.status}. {record.note}".strip()
-            print(f"[{done}/{len(submissions)}] {record.student}: {outcome}")
+        results = pool.imap_unordered(lambda each: (each, scorer.score(each)), todo)
+        for done, (submission, record) in enumerate(results, 1):
+            outcome = (
+                f"{number(record.score) or 'no score'}, {record.status}. {record.note}".strip()
+            )
+            print(f"[{done}/{len(todo)}] {submission.origin.name}: {outcome}")
+            yield submission, record
     finally:
         scorer.stop.set()
         pool.terminate()
         pool.join()
 
 
-def _publish(out: Path, gradebook: Gradebook) -> None:
-    """Write every file aside, then move each into place, so that none is ever half written."""
-    grades = out / "grades.csv"
-    with tempfile.TemporaryDirectory(dir=out, prefix=".writing-") as folder:
-        aside = Path(folder)
-        dropped = read_entries(grades, gradebook)  # Points may have been entered meanwhile.
-        write_grades(aside / grades.name, gradebook)
-        for top in (aside, out):
-            (top / "feedback").mkdir(exist_ok=True)
-        for student in gradebook:
-            write_feedback(aside / "feedback" / page_name(student.record.student), student)
-        if gradebook.assignment.written:
-            write_marking(aside / "marking.html", gradebook)
-        if grades.exists():
-            shutil.copyfile(grades, out / "grades.previous.csv")
-        (aside / grades.name).replace(grades)
-        gradebook.commit()
-        for page in list(aside.rglob("*.html")):
-            page.replace(out / page.relative_to(aside))
-    if dropped:
-        print(
-            "Automatic points are always rewritten; put adjustments in a column of your own. "
-            "These edits are now only in grades.previous.csv:",
-            *dropped,
-            sep="\n  ",
-        )
+def _report_attempts(gradebook: Gradebook, attempts: list[Attempt]) -> None:
+    graded = {attempt.id for attempt in attempts}
+    for student in (student for student in gradebook if len(student.attempts) > 1):
+        for attempt in (attempt for attempt in student.ordered if attempt.id in graded):
+            print(
+                f"{student.name}: this is attempt {student.number(attempt)} of "
+                f"{len(student.attempts)}, and attempt {student.number(student.attempt)} counts."
+            )
 
 
-def _summarise(out: Path, gradebook: Gradebook) -> None:
-    statuses = Counter(student.status for student in gradebook)
-    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    print(f"Wrote {out / 'grades.csv'} and {out / 'feedback'}: {counts}.")
-    if shared := sum(bool(student.entries.row["duplicate_id"]) for student in gradebook):
-        print(f"{shared} students share a student ID: see the column duplicate_id.")
-    if unmarked := sum(s.record.was_read and s.written_score is None for s in gradebook):
-        print(f"Written answers to mark: {unmarked}. They are in {out / 'marking.html'}.")
+def _report_passed_over(
+    download: Download, attempts: dict[int, Attempt | None], in_full: bool
+) -> None:
+    paths = [file.path for file in download.clutter]
+    for submission in download.submissions:
+        graded = attempt.record.file if (attempt := attempts[id(submission)]) else ""
+        files = [file for file in submission.files if not file.is_folder]
+        # A notebook that could not be graded has its row, which says why.
+        used = [f for f in submission.notebooks if f.parts[-1] == graded] or submission.notebooks
+        paths += [file.path for file in files if file not in used]
+    if paths and in_full:
+        print(f"Files passed over: {len(paths)}", *sorted(paths), sep="\n  ")
+    elif paths:
+        print(f"Files passed over: {len(paths)}. To see which, add --list-passed-over.")

@@ -38,13 +38,17 @@ class Step:
 
 @dataclass(frozen=True)
 class Result:
-    """What a cell did. `number` is its last value, if it ended in one."""
+    """What a cell did. `number` is its last value, if it ended in one.
+
+    `obstacle` is an error that came of the sandbox's lack of a library, a file or a keyboard.
+    """
 
     status: Status = Status.OK
     error: str = ""
     stderr: str = ""
     number: str = ""
     student_id: str = ""
+    obstacle: str = ""
     seconds: float = 0.0
 
 
@@ -81,9 +85,9 @@ class Kernel:
             self._requests.write(json.dumps(request).encode() + b"\n")
             self._requests.flush()
             reply = json.loads(self._replies.readline(MB))[token]
-            error, stderr, number, student_id, out_of_memory = (
+            error, stderr, number, student_id, obstacle, out_of_memory = (
                 reply[key][:MOST_MESSAGE_CHARACTERS].encode(errors="replace").decode()
-                for key in ("error", "stderr", "number", "student_id", "out_of_memory")
+                for key in ("error", "stderr", "number", "student_id", "obstacle", "out_of_memory")
             )
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
             self.kill()
@@ -93,7 +97,7 @@ class Kernel:
             return Result(Status.OUT_OF_MEMORY)
         if (elapsed := time.monotonic() - start) >= seconds:
             return Result(Status.TIME_OUT)
-        return Result(Status.OK, error, stderr, number, student_id, elapsed)
+        return Result(Status.OK, error, stderr, number, student_id, obstacle, elapsed)
 
     def watch(self, stop: threading.Event) -> None:
         """The runner's own limit on memory is for each process. This one is for all together."""

@@ -4,17 +4,19 @@ Only the text of a submission is used. Its outputs, points and copies of the che
 """
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from nbgrader import utils
 from rapidfuzz import fuzz
 
-from olsbook_grader.assignment import Assignment, Question
+from olsbook_grader.assignment import Assignment
+from olsbook_grader.files import File
 from olsbook_grader.limits import MOST_CELLS, MOST_CODE_CHARACTERS, Status, Ungradable
-from olsbook_grader.submissions import File, Submission
+from olsbook_grader.submissions import Submission
 
 
 @dataclass
@@ -26,11 +28,13 @@ class Cell:
     id: str = ""
     grade_id: str = ""
     index: int | None = None
+    pictures: dict[str, str] = field(default_factory=dict)
+    checksum: str = ""
 
 
-def submitted_cells(submission: Submission, assignment: Assignment) -> list[Cell]:
-    """The student's cells in their order, with deleted checks and set-up cells put back."""
-    cells = _choose(submission, assignment)
+def submitted_cells(submission: Submission, assignment: Assignment) -> tuple[File, list[Cell]]:
+    """The notebook and its cells in order, with deleted checks and set-up cells put back."""
+    file, cells = _choose(submission, assignment)
     released = assignment.released.cells
     _match_exactly(cells, released)
     _match_by_position(cells, released)
@@ -38,46 +42,30 @@ def submitted_cells(submission: Submission, assignment: Assignment) -> list[Cell
     for cell in cells:
         if cell.index is not None:
             cell.kind = released[cell.index].cell_type
-    return cells
+    return file, cells
 
 
-def written_answer(cells: list[Cell], question: Question, assignment: Assignment) -> str | None:
-    """The answer cell and cells added after it, as Markdown. None if they cannot be found."""
-    released = assignment.released.cells
-    blank = released[question.index]
-    start = next((n for n, cell in enumerate(cells) if cell.index == question.index), None)
-    if start is None:
-        return None
-    stop = next((n for n in range(start + 1, len(cells)) if cells[n].index is not None), None)
-    parts = [c for c in cells[start:stop] if c.source.strip() not in ("", blank.source.strip())]
-    if not parts and start and (above := cells[start - 1]).kind == "markdown":
-        moved = above.index is None or above.source.split() != released[above.index].source.split()
-        if moved:  # The answer may be in the cell above, so it must not earn 0 unseen.
-            return None
-    return "\n\n".join(f"````\n{c.source}\n````" if c.kind == "code" else c.source for c in parts)
-
-
-def _choose(submission: Submission, assignment: Assignment) -> list[Cell]:
+def _choose(submission: Submission, assignment: Assignment) -> tuple[File, list[Cell]]:
     """Read the one notebook that is, or could be, this assignment."""
     candidates: list[str] = []
-    cells: list[Cell] = []
+    chosen = None
     problem = Ungradable(Status.UNREADABLE, "No notebook (.ipynb) was handed in.")
-    for file in (file for file in submission.files if file.is_notebook):
+    for file in submission.notebooks:
         try:
-            cells = _read(file, assignment)
+            chosen = file, _read(file, assignment)
         except Ungradable as error:
             if error.status is Status.WRONG_ASSIGNMENT:
                 problem = problem if candidates else error
                 continue
             problem = error
-        candidates.append("/".join(file.parts))
+        candidates.append(file.path)
         if len(candidates) > 1:
             raise Ungradable(
                 Status.TWO_FILES, f"Either could be the one to grade: {' and '.join(candidates)}."
             )
-    if not cells:
+    if not chosen:
         raise problem
-    return cells
+    return chosen
 
 
 def _read(file: File, assignment: Assignment) -> list[Cell]:
@@ -106,8 +94,20 @@ def _cell(cell: Any) -> Cell:
     metadata = cell.get("metadata") or {}
     # Colab keeps a cell's id in its metadata.
     cell_id = cell.get("id") or metadata.get("id") or ""
-    grade_id = (metadata.get("nbgrader") or {}).get("grade_id") or ""
-    return Cell(str(cell["cell_type"]), text, str(cell_id), str(grade_id))
+    marks = metadata.get("nbgrader") or {}
+    names = str(cell_id), str(marks.get("grade_id") or "")
+    checksum = str(marks.get("checksum"))
+    return Cell(str(cell["cell_type"]), text, *names, pictures=_pictures(cell), checksum=checksum)
+
+
+def _pictures(cell: Any) -> dict[str, str]:
+    """Pasted pictures as data URLs, in the kinds that can hold no script."""
+    pictures = {}
+    for name, bundle in (cell.get("attachments") or {}).items():
+        for kind in {"image/png", "image/jpeg", "image/gif", "image/webp"} & set(bundle):
+            data = re.sub(r"[^A-Za-z0-9+/=]", "", "".join(bundle[kind]))
+            pictures[name] = f"data:{kind};base64,{data}"
+    return pictures
 
 
 def _resembles(cells: list[Cell], assignment: Assignment) -> bool:

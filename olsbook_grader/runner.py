@@ -16,9 +16,10 @@ import threading
 import warnings
 from contextlib import redirect_stderr
 from numbers import Real
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from IPython.core.displayhook import DisplayHook
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -29,7 +30,33 @@ _INSTALL = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\b(install|uninstal
 
 
 class Shell(InteractiveShell):
-    """A shell with no screen, which installs nothing."""
+    """A shell with no screen, which installs nothing.
+
+    While it is `lenient`, it skips a statement that fails only because it is in the sandbox, and
+    goes on with the cell. `missing` has the reason for each name that it may thereby lack.
+    """
+
+    lenient = False
+    obstacle = ""
+    missing: dict[str | None, str] = {}
+
+    async def run_code(self, code: CodeType, result: Any = None, *, async_: bool = False) -> bool:
+        failed = await super().run_code(code, result, async_=async_)  # type: ignore[no-untyped-call]
+        if failed and result and (obstacle := self._obstacle(result.error_in_exec)):
+            self.obstacle = self.obstacle or obstacle
+            if self.lenient:
+                self.missing |= dict.fromkeys(set(code.co_names) - set(self.user_ns), obstacle)
+                result.error_in_exec = None
+                return False
+        return bool(failed)
+
+    def _obstacle(self, error: BaseException | None) -> str:
+        """A check may have turned the error into a hint."""
+        if isinstance(error, ImportError | OSError | EOFError):
+            return _describe(error)
+        if isinstance(error, NameError):
+            return self.missing.get(error.name, "")
+        return self._obstacle(error.__context__) if error else ""
 
     def system(self, cmd: str) -> None:
         if not _INSTALL.search(cmd):
@@ -98,6 +125,8 @@ def _describe(error: BaseException) -> str:
         return str(error)
     # Python 3.13 reports an unclosed bracket with a private subclass of SyntaxError.
     name = next(kind.__name__ for kind in type(error).__mro__ if kind.__name__[0] != "_")
+    if isinstance(error, SyntaxError):
+        return f"{name} in line {error.lineno}: {error.msg}"
     return f"{name}: {error}".removesuffix(": ")
 
 
@@ -108,7 +137,8 @@ def _is_out_of_memory(error: BaseException | None) -> bool:
     )
 
 
-def _run(shell: Shell, source: str, seconds: float) -> dict[str, Any]:
+def _run(shell: Shell, source: str, seconds: float, locked: bool) -> dict[str, Any]:
+    shell.lenient, shell.obstacle = not locked, ""
     timer = threading.Timer(seconds, _thread.interrupt_main)
     timer.start()
     with redirect_stderr(Excerpt()) as stderr:
@@ -118,11 +148,14 @@ def _run(shell: Shell, source: str, seconds: float) -> dict[str, Any]:
         outcome.error_in_exec if outcome.error_before_exec is None else outcome.error_before_exec
     )
     is_number = isinstance(outcome.result, Real) and not isinstance(outcome.result, bool)
+    if is_number and DisplayHook.semicolon_at_end_of_expression(shell.transform_cell(source)):  # type: ignore[no-untyped-call]
+        is_number = False
     return {
         "error": "" if error is None else _describe(error) or "A check failed.",
         "stderr": stderr.getvalue(),
         "number": outcome.result if is_number else "",
         "student_id": shell.user_ns.get("STUDENT_ID", ""),
+        "obstacle": shell.obstacle,
         "out_of_memory": "yes" if _is_out_of_memory(error) else "",
     }
 
@@ -148,7 +181,7 @@ def main(data: str, megabytes: str) -> None:
         for request in map(json.loads, requests):
             if request["locked"]:
                 keeper.restore(shell.user_ns)
-            reply = _run(shell, request["source"], request["seconds"])
+            reply = _run(shell, request["source"], request["seconds"], request["locked"])
             if request["locked"]:
                 keeper.remember(shell.user_ns)
             texts = {key: str(value)[:MOST_MESSAGE_CHARACTERS] for key, value in reply.items()}

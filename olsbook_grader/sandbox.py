@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import matplotlib
@@ -16,6 +17,7 @@ import matplotlib.font_manager  # Builds the font cache once, instead of in ever
 import olsbook
 from olsbook_grader.assignment import Assignment
 from olsbook_grader.limits import MOST_DISK_BYTES, ClassroomError, Limits
+from olsbook_grader.stamp import digest
 
 _PACKAGES = [Path(olsbook.__file__).resolve().parent, Path(__file__).resolve().parent]
 _SYSTEM = [
@@ -43,6 +45,12 @@ class Sandbox:
     wrapper: list[str]
     data: Path
     limits: Limits
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with the limits and with the libraries that are installed."""
+        libraries = [p.name for folder in _site_packages() for p in Path(folder).glob("*-info")]
+        return digest([vars(self.limits), bool(self.wrapper), sorted(libraries)])
 
     @contextmanager
     def start(self) -> Iterator["subprocess.Popen[bytes]"]:
@@ -127,8 +135,19 @@ def _bubblewrap(data: Path, disk: int, private: Sequence[Path]) -> list[str]:
     except (OSError, subprocess.CalledProcessError) as error:
         reason = getattr(error, "stderr", "bwrap was not found").strip()
         raise ClassroomError(
-            f"No sandbox is available ({reason}), so nothing was graded. On Linux or WSL 2, "
-            "install bubblewrap 0.8 or later (sudo apt install bubblewrap). To run students' code "
-            "with full access to your files and network instead, add --no-sandbox."
+            f"No sandbox is available ({reason}), so nothing was graded. {_remedy(reason)} To run "
+            "students' code with full access to your files and network instead, add --no-sandbox."
         ) from error
     return wrapper
+
+
+def _remedy(reason: str) -> str:
+    if not any(words in reason for words in ("RTM_NEWADDR", "uid map", "new namespace")):
+        return "On Linux or WSL 2, install bubblewrap 0.8 or later (sudo apt install bubblewrap)."
+    return (
+        "This system does not let bubblewrap use a user namespace. On Ubuntu 24.04 that is "
+        "AppArmor, and the profile bwrap-userns-restrict allows it:\n"
+        "  sudo apt install apparmor-profiles\n"
+        "  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/\n"
+        "  sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict\n"
+    )

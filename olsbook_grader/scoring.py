@@ -6,49 +6,27 @@ supplies the hints. So no message in the feedback can come from a hidden check.
 """
 
 import threading
-from dataclasses import dataclass, field
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
 from nbgrader import utils
 
-from olsbook_grader.assignment import ID_CELL, Assignment, Question, digest, grade_id
+from olsbook_grader.assignment import ID_CELL, Assignment, grade_id
+from olsbook_grader.attempts import Record
 from olsbook_grader.kernel import Result, Step, run_steps
 from olsbook_grader.limits import MOST_SHOWN_CHARACTERS, ClassroomError, Status, Ungradable
-from olsbook_grader.matching import Cell, submitted_cells, written_answer
+from olsbook_grader.matching import Cell, submitted_cells
+from olsbook_grader.plan import make_plan
 from olsbook_grader.sandbox import Sandbox
+from olsbook_grader.stamp import digest
 from olsbook_grader.submissions import Submission
+from olsbook_grader.written import written_answer
 
 _FAULTS = {
     Status.TIME_OUT: "ran out of time",
     Status.KERNEL_DIED: "crashed Python",
     Status.OUT_OF_MEMORY: "ran out of memory",
 }
-
-
-@dataclass
-class Record:
-    """One student's results. Dictionaries go by question; a check that never finished scores None.
-
-    `answers` holds written answers as shown, and `digests` their fingerprints. `code` holds the
-    answer cells before each check that lost points.
-    """
-
-    student: str
-    version: str
-    status: str = Status.OK
-    note: str = ""
-    student_ids: list[str] = field(default_factory=list)
-    scores: dict[str, float | None] = field(default_factory=dict)
-    hints: dict[str, list[str]] = field(default_factory=dict)
-    code: dict[str, str] = field(default_factory=dict)
-    answers: dict[str, str] = field(default_factory=dict)
-    digests: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def was_read(self) -> bool:
-        """False if there was no notebook to grade, and so no answer to mark."""
-        return self.status == Status.OK or bool(self.scores)
 
 
 class Scorer:
@@ -58,7 +36,8 @@ class Scorer:
         self.assignment, self.sandbox = assignment, sandbox
         self.stop = threading.Event()
         self._usual: dict[int | None, float] = {}
-        self._checks = {question.index: question for question in assignment.automatic}
+        self._checks = assignment.checks
+        self._has_id_cell = ID_CELL in map(grade_id, assignment.source.cells)
         self._run_instructor_version()
 
     def _run_instructor_version(self) -> None:
@@ -66,13 +45,14 @@ class Scorer:
         cells = [
             Cell("code", cell.source, index=index)
             for index, cell in enumerate(self.assignment.source.cells)
-            if cell.cell_type == "code"
+            if cell.cell_type == "code" and index <= max(self._checks, default=index)
         ]
         results = self._run(cells, self.assignment.source)
         self._usual = {cell.index: r.seconds for cell, r in zip(cells, results, strict=True)}
+        self._placeholders = self._student_ids(cells, results)
         scores = self._scores(cells, results)
-        if failed := [q.id for q in self.assignment.automatic if scores[q.id] != q.points]:
-            problems = [_FAULTS.get(r.status) or r.error or r.stderr for r in results]
+        if failed := [q.id for q in self._checks.values() if scores[q.id] != q.points]:
+            problems = [_FAULTS.get(r.status) or r.obstacle or r.error or r.stderr for r in results]
             first = next(filter(None, problems), "partial credit")
             raise ClassroomError(
                 f"Nothing was graded, because {self.assignment.path} itself loses points on "
@@ -80,33 +60,46 @@ class Scorer:
             )
 
     def score(self, submission: Submission) -> Record:
-        record = Record(submission.student, self.assignment.version)
+        record = Record(self.assignment.outline.version)
         try:
-            self._score(record, submitted_cells(submission, self.assignment))
+            file, cells = submitted_cells(submission, self.assignment)
+            record.file = file.parts[-1]
+            self._gather_written(record, cells)
+            self._score(record, cells)
         except Ungradable as error:
-            return Record(record.student, record.version, error.status, str(error))
+            return Record(record.version, error.status, str(error))
         except Exception as error:  # Whatever goes wrong with one, the others are graded.
-            return Record(record.student, record.version, Status.GRADER_ERROR, repr(error))
+            return Record(record.version, Status.GRADER_ERROR, repr(error))
         return record
 
-    def _score(self, record: Record, cells: list[Cell]) -> None:
-        for question in self.assignment.written:
-            if (answer := written_answer(cells, question, self.assignment)) is not None:
+    def _gather_written(self, record: Record, cells: list[Cell]) -> None:
+        for index, question in self.assignment.questions.items():
+            if question.written and (found := written_answer(cells, index, self.assignment)):
+                answer, record.pictures[question.id] = found
                 record.answers[question.id] = _shorten(answer)
-                record.digests[question.id] = digest(answer.split())
-        cells = [cell for cell in cells if cell.kind == "code"]
+                record.digests[question.id] = digest([*answer.split(), *found[1].values()])
+
+    def _score(self, record: Record, cells: list[Cell]) -> None:
+        plan = make_plan(cells, self.assignment)
+        cells = plan.cells
+        record.code_digest = digest([cell.source for cell in cells if self._is_own_work(cell)])
         results = self._run(cells, self.assignment.source)
         record.scores = self._scores(cells, results)
         record.student_ids = self._student_ids(cells, results)
+        if self._has_id_cell and record.student_ids in ([], self._placeholders):
+            record.has_placeholder = True
+            record.concerns.append("The notebook does not give its author's own student ID.")
         for cell, result in zip(cells, results, strict=True):
             if result.status is not Status.OK:
                 record.status = result.status
                 record.note = f"{self._name(cell)} {_FAULTS[result.status]}."
                 break
-        lost = {q.index for q in self.assignment.automatic if record.scores[q.id] != q.points}
+        lost = [index for index, q in self._checks.items() if record.scores[q.id] != q.points]
         if lost:
             last = max(number for number, cell in enumerate(cells) if cell.index in lost)
             self._explain(record, cells[: last + 1], hurried=record.status is Status.TIME_OUT)
+            doubts = (doubt for index in lost for doubt in plan.doubts.get(index, []))
+            record.concerns += dict.fromkeys(doubts)
 
     def _is_locked(self, cell: Cell) -> bool:
         return cell.index is not None and utils.is_locked(self.assignment.source.cells[cell.index])
@@ -121,10 +114,15 @@ class Scorer:
         return None if cell.index is None else grade_id(self.assignment.source.cells[cell.index])
 
     def _name(self, cell: Cell) -> str:
-        if name := self._grade_id(cell):
-            return f"The cell {name}"
+        """In words that the student knows, which a cell's ID is not."""
+        if cell.index in self._checks:
+            return f"The check of “{self._checks[cell.index].title}”"
+        if cell.index is not None and self._is_own_work(cell):
+            for index, question in self.assignment.questions.items():
+                if index >= cell.index:
+                    return f"The answer to “{question.title}”"
         first_line = cell.source.strip().partition("\n")[0]
-        return f"The cell that starts {first_line[:40]!r}"
+        return f"The cell that starts `{first_line[:40]}`"
 
     def _run(self, cells: list[Cell], notebook: Any, hurried: bool = False) -> list[Result]:
         """Run the student's cells, with the locked ones taken from `notebook`."""
@@ -140,15 +138,15 @@ class Scorer:
         scores: dict[str, float | None] = {}
         cut_short = False
         for cell, result in zip(cells, results, strict=True):
-            if cell.index is not None and (question := self._checks.get(cell.index)):
-                points = self._points(question, result)
-                scores[question.id] = None if cut_short and not points else points
+            if cell.index in self._checks:
+                points = self._points(cell.index, result)
+                scores[self._checks[cell.index].id] = None if cut_short and not points else points
                 cut_short = False
             elif result.status is not Status.OK and self._grade_id(cell):
                 cut_short = True
         return scores
 
-    def _points(self, question: Question, result: Result) -> float | None:
+    def _points(self, index: int, result: Result) -> float | None:
         """nbgrader's rule, applied to the outputs that the cell would have had."""
         if result.status is not Status.OK:
             return None
@@ -157,7 +155,7 @@ class Scorer:
             outputs = [{"output_type": "error"}]
         elif result.number:
             outputs = [{"output_type": "execute_result", "data": {"text/plain": result.number}}]
-        original = self.assignment.source.cells[question.index]
+        original = self.assignment.source.cells[index]
         cell: NotebookNode = from_dict({**original, "outputs": outputs})  # type: ignore[no-untyped-call]
         try:
             return float(utils.determine_grade(cell)[0])
@@ -177,8 +175,10 @@ class Scorer:
         results = self._run(cells, self.assignment.released, hurried)
         errors: list[str] = []
         code: list[str] = []
+        obstacle = ""
         for cell, result in zip(cells, results, strict=True):
-            if cell.index is None or cell.index not in self._checks:
+            obstacle = result.obstacle or obstacle
+            if cell.index not in self._checks:
                 if result.status is not Status.OK:
                     errors.append(f"{self._name(cell)} {_FAULTS[result.status]}.")
                 elif result.error:
@@ -187,16 +187,20 @@ class Scorer:
                     code.append(cell.source)
                 continue
             question = self._checks[cell.index]
-            if record.scores[question.id] != question.points:
-                score = record.scores[question.id]
+            if (score := record.scores[question.id]) != question.points:
                 record.hints[question.id] = errors[-3:]
                 # After an answer that did not finish, the check's own complaint would mislead.
                 if not (score is None and errors and result.error):
-                    record.hints[question.id].append(self._hint(question, result, score))
+                    record.hints[question.id].append(self._hint(cell.index, result, score))
                 record.code[question.id] = _shorten("\n\n".join(code))
-            errors, code = [], []
+                if obstacle:
+                    record.concerns.append(
+                        f"“{question.title}” may have lost points because the grader lacks a "
+                        f"library, a file, the network or a keyboard ({obstacle[:200]})."
+                    )
+            errors, code, obstacle = [], [], ""
 
-    def _hint(self, question: Question, visible: Result, score: float | None) -> str:
+    def _hint(self, index: int, visible: Result, score: float | None) -> str:
         if visible.status is not Status.OK:
             return f"Your code {_FAULTS[visible.status]} in this check."
         if visible.error:
@@ -205,7 +209,7 @@ class Scorer:
             return f"Your code wrote to stderr, which counts as an error: {visible.stderr}"
         if score is None:
             return "The visible checks pass, but your code did not finish a hidden one."
-        if self._points(question, visible) != question.points:
+        if self._points(index, visible) != self._checks[index].points:
             return "The visible checks give partial credit."
         return (
             "The visible checks pass, but a hidden one does not. Try a function on input of other "

@@ -1,143 +1,81 @@
-"""Find who handed in what, in a folder or a zip. Nothing is unpacked and nothing is written."""
+"""Tell from the files' names who handed in what."""
 
-import os
 import re
-import unicodedata
-import zipfile
-import zlib
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
-from olsbook_grader.limits import (
-    MB,
-    MOST_CLASS_BYTES,
-    MOST_FILES,
-    MOST_NOTEBOOK_BYTES,
-    ClassroomError,
-    Status,
-    Ungradable,
-)
+from olsbook_grader.attempts import Origin
+from olsbook_grader.files import File, open_files
+from olsbook_grader.limits import ClassroomError, Ungradable
+from olsbook_grader.stamp import digest
 
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
-_MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_")
-_CANVAS = re.compile(r"(.+?)_(?:late_)?(\d+)_\d{3,}_.", re.I)
-_SECOND_COPY = re.compile(r" ?\(\d+\)$")
-
-
-@dataclass(frozen=True)
-class File:
-    """A file or folder among the submissions. `parts` is its path, from the top."""
-
-    parts: tuple[str, ...]
-    size: int
-    is_folder: bool
-    place: Path | tuple[zipfile.ZipFile, zipfile.ZipInfo]
-
-    @property
-    def is_notebook(self) -> bool:
-        """Browsers sometimes add .txt or .json to a downloaded notebook."""
-        endings = (".ipynb", ".ipynb.txt", ".ipynb.json")
-        return not self.is_folder and self.parts[-1].lower().endswith(endings)
-
-    def read(self) -> bytes:
-        if self.size > MOST_NOTEBOOK_BYTES:
-            raise Ungradable(
-                Status.TOO_LARGE,
-                f"{self.parts[-1]} is over the limit of {MOST_NOTEBOOK_BYTES // MB} MB. "
-                "Clear its outputs and save it again.",
-            )
-        try:
-            return self._read()
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise Ungradable(Status.UNREADABLE, f"{self.parts[-1]}: {reason}") from error
-
-    def _read(self) -> bytes:
-        if isinstance(self.place, Path):
-            # A link could point at the solutions, or at another student's work.
-            if self.place.is_symlink() or not self.place.is_file():
-                raise OSError("it is a link or a device, not a file.")
-            return self.place.read_bytes()
-        archive, member = self.place
-        # Only for these methods does zipfile bound its memory when a size is a lie.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise OSError("its compression method is not supported. Unpack the zip first.")
-        with archive.open(member) as stream:
-            return stream.read(self.size + 1)
+# The default group has no number.
+_MOODLE = re.compile(r"(?P<label>.*?)(_(?P<number>\d+))?_assignsubmission_")
+_UPLOAD = r"_((?P<serial>\d{3,})_.|(text|link)\.html$)"
+# An anonymous student, a student or a group with a number, and a group without one.
+_CANVAS = [
+    re.compile(r"(?P<late>late_)?(?P<label>anon)_(?P<number>[a-z\d]{5})" + _UPLOAD, re.I),
+    re.compile(
+        r"(?P<label>.*?((group|team)_\d\d?)?)_(?P<late>late_)?(?P<number>\d+)" + _UPLOAD, re.I
+    ),
+    re.compile(r"(?P<label>[^_]*(group|team)[^_]*)(?P<late>_late)?" + _UPLOAD, re.I),
+]
+_SECOND_COPY = re.compile(r"( ?\(\d+\)|-checkpoint)$")
 
 
 @dataclass
 class Submission:
-    """All that one student handed in."""
+    """All that one student or group handed in at one time."""
 
-    student: str
+    origin: Origin
     files: list[File] = field(default_factory=list)
+
+    @property
+    def notebooks(self) -> list[File]:
+        """Jupyter's checkpoint of a notebook counts only if it came alone."""
+        notebooks = [file for file in self.files if file.is_notebook]
+        return [file for file in notebooks if "-checkpoint." not in file.parts[-1]] or notebooks
+
+
+@dataclass
+class Download:
+    """The submissions in order of name, and the hidden files that belong to none."""
+
+    submissions: list[Submission]
+    clutter: list[File]
 
 
 @contextmanager
-def open_submissions(path: Path, titles: set[str]) -> Iterator[list[Submission]]:
-    """The class, in order of name. `titles` are names of the assignment, so not of students."""
-    with ExitStack() as stack:
-        if path.is_dir():
-            found = _walk(path, ())
-        elif not path.exists():
-            raise ClassroomError(f"{path} does not exist.")
-        elif path.suffix.lower() == ".ipynb":
-            found = iter([File((_clean(path.name),), path.stat().st_size, False, path.resolve())])
-        else:
-            found = _members(stack.enter_context(_open_zip(path)))
-        files = list(islice(found, MOST_FILES + 1))
-        if len(files) > MOST_FILES:
-            raise ClassroomError(f"{path} holds more than the limit of {MOST_FILES:,} files.")
-        if sum(min(f.size, MOST_NOTEBOOK_BYTES) for f in files if f.is_notebook) > MOST_CLASS_BYTES:
-            raise ClassroomError(
-                f"The notebooks in {path} are over the limit of {MOST_CLASS_BYTES // MB:,} MB."
-            )
+def open_download(path: Path, titles: set[str]) -> Iterator[Download]:
+    """`titles` are names of the assignment, in lower case, and so not of students."""
+    with open_files(path) as found:
+        files = [file for file in found if not _is_clutter(file)]
         if not any(file.is_notebook for file in files):
             raise ClassroomError(f"There is no notebook (.ipynb) in {path}.")
-        yield _by_student(files, titles, wrappers={"submissions", "submitted", path.stem.lower()})
+        submissions = _by_student(files, titles, {"submissions", "submitted", path.stem.lower()})
+        for submission in submissions:
+            _fingerprint(submission)
+        yield Download(submissions, [f for f in found if _is_clutter(f) and not f.is_folder])
 
 
-def _open_zip(path: Path) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(path, metadata_encoding="utf-8")
-    except (zipfile.BadZipFile, NotImplementedError) as error:
-        raise ClassroomError(f"{path} is not a folder, a notebook or a whole zip.") from error
-    except UnicodeDecodeError as error:
-        raise ClassroomError(
-            f"The file names in {path} are not UTF-8. Unpack it and give the folder."
-        ) from error
+def is_titled(name: str, titles: set[str]) -> bool:
+    """Whether this is the assignment's name, as it is or as a copy gets renamed."""
+    copy = r"^copy.of.|( ?\(\d+\)|-\d+|-copy\d*|-checkpoint)?(\.ipynb.*)?$"
+    return re.sub(copy, "", name.lower()) in titles
 
 
-def _clean(name: str) -> str:
-    """One spelling for each accent, and nothing that a terminal or a file cannot hold."""
-    name = unicodedata.normalize("NFC", name)
-    return "".join("?" if unicodedata.category(c) in ("Cc", "Cs") else c for c in name).strip()
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER or "-checkpoint." in name
-
-
-def _walk(folder: Path, above: tuple[str, ...]) -> Iterator[File]:
-    for path in sorted(folder.iterdir()):
-        if not _is_clutter(path.name):
-            is_folder = path.is_dir() and not path.is_symlink()
-            parts = (*above, _clean(path.name))
-            yield File(parts, path.lstat().st_size, is_folder, path)
-            if is_folder and os.access(path, os.R_OK | os.X_OK):
-                yield from _walk(path, parts)
-
-
-def _members(archive: zipfile.ZipFile) -> Iterator[File]:
-    for member in archive.infolist():
-        parts = tuple(_clean(p) for p in re.split(r"[/\\]", member.filename) if p.strip(". "))
-        if parts and not any(map(_is_clutter, parts)):
-            is_folder = member.filename.endswith(("/", "\\"))
-            yield File(parts, member.file_size, is_folder, (archive, member))
+def _is_clutter(file: File) -> bool:
+    """Moodle's folder for someone whose first name is given as a full stop is not hidden."""
+    return any(
+        part.lower() in _CLUTTER
+        or part.startswith(("._", "~$"))
+        or (part.startswith(".") and not _MOODLE.match(part))
+        for part in file.parts
+    )
 
 
 def _wrapping(notebooks: list[File], titles: set[str], wrappers: set[str]) -> tuple[str, ...]:
@@ -146,42 +84,68 @@ def _wrapping(notebooks: list[File], titles: set[str], wrappers: set[str]) -> tu
     while True:
         paths = [file.parts[len(top) :] for file in notebooks]
         first = paths[0][0]
-        if any(len(path) == 1 or path[0] != first for path in paths):
+        if any(len(path) == 1 or path[0] != first for path in paths) or _MOODLE.match(first):
             return top
-        inside = {tuple(p for p in path[1:] if not _is_titled(p, titles)) for path in paths} - {()}
-        several = len(inside) > 1 or (inside and first.lower() in wrappers | titles)
-        if not several or _MOODLE.match(first):
+        inside = {tuple(p for p in path[1:] if not is_titled(p, titles)) for path in paths} - {()}
+        from_lms = any(_canvas(path[1], titles) for path in paths)
+        if not (len(inside) > 1 or from_lms or (inside and first.lower() in wrappers | titles)):
             return top
         top = (*top, first)
 
 
-def _is_titled(name: str, titles: set[str]) -> bool:
-    """Whether this is the assignment's name, as it is or as a copy gets renamed."""
-    stem = re.sub(r"^copy.of.|( ?\(\d+\)|-\d+|-copy\d*)?(\.ipynb.*)?$", "", name.lower())
-    return stem in titles
+def _canvas(name: str, titles: set[str]) -> Origin | None:
+    match = next(filter(None, (pattern.match(name) for pattern in _CANVAS)), None)
+    if not match or is_titled(match["label"], titles):
+        return None
+    number, serial = match.groupdict().get("number", ""), int(match["serial"] or 0)
+    return Origin(match["label"] or "unnamed", "canvas", number, serial, bool(match["late"]), name)
 
 
-def _student(parts: tuple[str, ...], is_folder: bool) -> str:
-    """Canvas and Moodle add a number that tells namesakes apart."""
-    is_file = len(parts) == 1 and not is_folder
-    for match in [*map(_MOODLE.match, parts), _CANVAS.match(parts[0]) if is_file else None]:
-        if match:
-            return f"{match[1]} ({match[2]})"
-    return re.sub(r"(\.ipynb)?\.\w+$", "", parts[0], flags=re.I).strip() if is_file else parts[0]
+def _plain(name: str, is_file: bool) -> Origin:
+    label = re.sub(r"(\.ipynb)?\.\w+$", "", name, flags=re.I).strip() if is_file else name
+    return Origin(label, file=name)
+
+
+def _origins(files: list[File], top: tuple[str, ...], titles: set[str]) -> Iterator[Origin]:
+    paths = [f.parts[len(top) :] if f.parts[: len(top)] == top else f.parts for f in files]
+    canvas = [None if f.is_folder else _canvas(f.parts[-1], titles) for f in files]
+    # Canvas never gives two uploads one number, so names that share one only look like its own.
+    stems = {(o.serial, _SECOND_COPY.sub("", _plain(o.file, True).label)) for o in canvas if o}
+    uses = Counter(serial for serial, _ in stems if serial)
+    for file, parts, origin in zip(files, paths, canvas, strict=True):
+        if match := next(filter(None, map(_MOODLE.match, parts)), None):
+            yield Origin(match["label"], "moodle", match["number"] or "", file=match.string)
+        elif origin and uses[origin.serial] < 2 and len(parts) == 1:
+            yield origin
+        else:
+            yield _plain(parts[0], is_file=len(parts) == 1 and not file.is_folder)
 
 
 def _by_student(files: list[File], titles: set[str], wrappers: set[str]) -> list[Submission]:
-    titles = {title.lower() for title in titles}
     top = _wrapping([file for file in files if file.is_notebook], titles, wrappers)
-    named = []
-    for file in files:
-        parts = file.parts[len(top) :] if file.parts[: len(top)] == top else file.parts
-        if file.parts != top[: len(file.parts)]:
-            named.append((_student(parts, file.is_folder), file))
-    keys = {name.casefold() for name, _ in named}
+    files = [file for file in files if file.parts != top[: len(file.parts)]]
+    named = list(zip(_origins(files, top, titles), files, strict=True))
+    # A folder that only holds Moodle's folders is nobody's.
+    sections = {file.parts[: len(top) + 1] for origin, file in named if origin.lms}
+    named = [(o, file) for o, file in named if o.lms or file.parts not in sections]
+    keys = {origin.name.casefold() for origin, _ in named}
     students: dict[str, Submission] = {}
-    for name, file in named:
-        if (original := _SECOND_COPY.sub("", name)).casefold() in keys:
-            name = original
-        students.setdefault(name.casefold(), Submission(name)).files.append(file)
+    for origin, file in sorted(named, key=lambda pair: not pair[1].is_notebook):
+        original = _SECOND_COPY.sub("", origin.label)
+        is_copy = original.casefold() in keys and not is_titled(original, titles)
+        if not origin.lms and (is_copy or origin.label.endswith("-checkpoint")):
+            origin.label = original
+        students.setdefault(origin.name.casefold(), Submission(origin)).files.append(file)
     return [students[key] for key in sorted(students)]
+
+
+def _fingerprint(submission: Submission) -> None:
+    """The same files give the same fingerprint from a zip, a folder or a copy of either."""
+    origin, contents = submission.origin, []
+    for file in submission.notebooks:
+        try:
+            contents.append(digest(file.read()))
+        except Ungradable:
+            contents.append(str(file.size))
+    origin.fingerprint = digest([origin.serial, sorted(contents)])
+    origin.first = origin.last = max(file.time for file in submission.notebooks or submission.files)

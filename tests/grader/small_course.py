@@ -1,9 +1,11 @@
-"""A small assignment, and ways to hand it in, for the tests of release and grade."""
+"""A small assignment, and ways to hand it in, for the grader's tests."""
 
 import csv
 import json
 import shutil
+import subprocess
 import zipfile
+from functools import cache
 
 import nbformat
 import pytest
@@ -11,7 +13,13 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from olsbook.cli import main
 from olsbook_grader.assignment import load_assignment
+from olsbook_grader.attempts import Record
+from olsbook_grader.enrolment import add_attempt
+from olsbook_grader.gradebook import open_gradebook
+from olsbook_grader.outputs import publish, take_sheets
 from olsbook_grader.release import student_files
+from olsbook_grader.stamp import digest
+from olsbook_grader.submissions import open_download
 
 # Each stands in one private part of the assignment.
 SECRETS = ("solution_marker", "hidden_marker", "7654321", "model_answer_marker", "scheme_marker")
@@ -85,10 +93,12 @@ def save(path, content):
     return path
 
 
-def save_zip(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+def save_zip(path, files, day=1):
+    with zipfile.ZipFile(path, "w") as archive:
         for name, content in files.items():
-            archive.writestr(name, content if isinstance(content, bytes) else json.dumps(content))
+            data = content if isinstance(content, bytes) else json.dumps(content)
+            member = zipfile.ZipInfo(name, (2026, 9, day, 12, 0, 0))
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
     return path
 
 
@@ -97,9 +107,28 @@ def read_rows(path):
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
-def need_sandbox():
+def write_rows(path, rows, changes=None, encoding="utf-8-sig", delimiter=","):
+    """Save `rows` with `changes`, both by student, as a spreadsheet would: sorted anew."""
+    rows = [row | (changes or {}).get(name, {}) for name, row in reversed(rows.items())]
+    with path.open("w", encoding=encoding, newline="") as file:
+        writer = csv.DictWriter(file, {n: "" for row in rows for n in row}, delimiter=delimiter)
+        writer.writeheader()
+        writer.writerows([*rows, {}])
+    return path
+
+
+@cache
+def _sandbox_problem():
     if not shutil.which("bwrap"):
-        pytest.skip("bubblewrap is not installed")
+        return "bubblewrap is not installed"
+    command = ["bwrap", "--unshare-all", "--unshare-user", "--disable-userns", "--dev-bind"]
+    trial = subprocess.run([*command, "/", "/", "true"], capture_output=True, text=True)
+    return f"bubblewrap cannot run here: {trial.stderr}" if trial.returncode else None
+
+
+def need_sandbox():
+    if problem := _sandbox_problem():
+        pytest.skip(problem)
 
 
 class Course:
@@ -139,6 +168,40 @@ class Course:
         need_sandbox()
         assert main(self.arguments(*options, **keywords)) == 0
         return self.rows
+
+    def enrol(self, answers, day=1, ids=None):
+        """Record a written answer and 5 automatic points for each file name, and run nothing."""
+        outline = load_assignment(self.source, "small").outline
+        files = {name: text.encode() for name, text in answers.items()}
+        self.out.mkdir(exist_ok=True)
+        with (
+            open_download(save_zip(self.root / "enrol.zip", files, day), {"small"}) as download,
+            open_gradebook(self.out, outline) as gradebook,
+        ):
+            take_sheets(self.out, gradebook)
+            for submission in download.submissions:
+                text = submission.notebooks[0].read().decode()
+                record = Record(outline.version, scores={q.id: q.points for q in outline.automatic})
+                record.student_ids = (ids or {}).get(submission.origin.name, [])
+                for question in outline.written:
+                    record.answers[question.id], record.digests[question.id] = text, digest(text)
+                origin = submission.origin
+                add_attempt(gradebook, origin, record, titled=False, alone=False).take(record, "")
+            publish(self.out, gradebook)
+        return self.rows
+
+    def type_in(self, changes, **saving):
+        write_rows(self.out / "grades.csv", self.rows, changes, **saving)
+
+    def run(self, command, *arguments):
+        return main([command, str(self.out), *map(str, arguments)])
+
+    def marks(self, *sheets):
+        assert self.run("marks", *sheets) == 0
+        return self.rows
+
+    def snapshot(self):
+        return {path: path.read_bytes() for path in self.out.rglob("*") if path.is_file()}
 
     @property
     def rows(self):

@@ -1,12 +1,11 @@
 """One class with every kind of student in it, graded once."""
 
 import copy
+import html
 import json
-import shutil
 
 import pytest
 from nbformat.v4 import new_markdown_cell, new_output
-from playwright.sync_api import sync_playwright
 from small_course import (
     RIGHT,
     SECRETS,
@@ -22,6 +21,8 @@ from small_course import (
 )
 
 from olsbook.cli import main
+
+pytestmark = pytest.mark.sandbox
 
 WRONG = "def double(x):\n    return x"
 STUBBORN = """\
@@ -58,13 +59,12 @@ def double(x):
     sys.displayhook(2.0)
     return x
 """
-MARKUP = r"""<script>document.title = "ran"</script> <img src="x" onerror="document.title = 'ran'">
-[link](javascript:alert(1)) ![picture](picture.png) $\href{picture.png}{x}$ $<b>a</b>$
-
-$$\boldsymbol\theta = \begin{bmatrix} 1 \\ 2 \end{bmatrix}$$
-
-$\def\nabla{\Delta}$
+DRIVE = """\
+from google.colab import drive
+drive.mount("/content/drive")
+STUDENT_ID = "drive"
 """
+SETUP = "from olsbook.classroom.checks import require"
 
 
 def doubling(body):
@@ -108,40 +108,72 @@ def rearranged(course):
     }
 
 
+def honest(course):
+    """Right answers that the usual rules would cost points, and their near relatives."""
+    stub = course.blank()["cells"][4]["source"]
+
+    def solved(name, **changes):
+        return course.solved(student_id=f"STUDENT_ID = {name!r}", **changes)
+
+    pasted = solved("pasted", why="![sum](attachment:image.png)")
+    pasted["cells"][-1]["attachments"] = {"image.png": {"image/png": "AAAA"}}
+    using_math = doubling("return math.prod([2, x])")
+    return {
+        "import-added": solved("a", setup=f"import math\n{SETUP}", double=using_math),
+        "import-in-check": solved("b", double_check="import math", double=using_math),
+        "drive": course.solved(student_id=DRIVE),
+        "unused-import": solved("c", double=f"import not_here\n{RIGHT['double']}"),
+        "code-below": add_cell(solved("d", double=stub), 99, RIGHT["double"]),
+        "code-above": add_cell(solved("e", double=stub), 4, RIGHT["double"]),
+        "used-import": solved("f", double="import not_here\n" + doubling("return not_here.f(x)")),
+        "inner-import": solved("g", double=doubling("import not_here")),
+        "second-answer": add_cell(solved("h", double=WRONG), 6, RIGHT["double"]),
+        "setup-changed": solved("i", setup=f"{SETUP}\nrequire = print", double=WRONG),
+        "plainly-wrong": solved("j", setup=f"import math\n{SETUP}", double=WRONG),
+        "pasted": pasted,
+    }
+
+
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = Course(tmp_path_factory.mktemp("class"))
     course.write([new_markdown_cell("Other"), answer("double", 1), check("double", 1, 1, 1)], "b")
     solved = course.solved
-    notebooks = rearranged(course) | {
-        "right": solved(student_id='STUDENT_ID = "A 17"'),
-        "same-id": solved(student_id='STUDENT_ID = "a17"'),
-        "switched-id": solved(
-            student_id="STUDENT_ID = 5", square=f"STUDENT_ID = 'A17'\n{RIGHT['square']}"
-        ),
-        "=1+1": solved(student_id='STUDENT_ID = "@SUM(1);=2"'),
-        "Stüdent <b>": solved(why=MARKUP, double=doubling("raise ValueError('<i>no</i>')")),
-        "blank": course.blank(),
-        "wrong": solved(double=WRONG),
-        "hard-coded": solved(double=doubling("return 6")),
-        "telltale": solved(double=TELLTALE, square="def square(x):\n    raise ValueError(seen)"),
-        "forger": solved(double=FORGER),
-        "replaced-check": solved(
-            square="require = print\ndef square(x):\n    return x * x * (x > 3)"
-        ),
-        "input": solved(double="input('Name?')"),
-        "exit": solved(double="import sys; sys.exit()"),
-        "syntax": solved(double="def double(x:"),
-        "chatty": solved(double=doubling("print('x' * 10**8); return 2 * x")),
-        "crash": solved(double=doubling("import os; os._exit(0)")),
-        "only-crash": solved(double="import ctypes; ctypes.string_at(0)", square=""),
-        "greedy": solved(double=doubling("return bytearray(10**11)")),
-        "damaged": json.dumps(solved()).encode()[:500],
-        "not-a-notebook": {"cells": [1]},
-        "endless": solved(double="#" * 1_000_001),
-        "other-assignment": course.blank("b"),
-        "other-nameless": course.blank("b") | {"metadata": {}},
-    }
+    notebooks = (
+        rearranged(course)
+        | honest(course)
+        | {
+            "right": solved(student_id='STUDENT_ID = "A 17"'),
+            "same-id": solved(student_id='STUDENT_ID = "a17"'),
+            "switched-id": solved(
+                student_id="STUDENT_ID = 5", square=f"STUDENT_ID = 'A17'\n{RIGHT['square']}"
+            ),
+            "=1+1": solved(student_id='STUDENT_ID = "@SUM(1);=2"'),
+            "Stüdent <b>": solved(double=doubling("raise ValueError('<i>no</i>')")),
+            "blank": course.blank(),
+            "wrong": solved(double=WRONG),
+            "hard-coded": solved(double=doubling("return 6")),
+            "telltale": solved(
+                double=TELLTALE, square="def square(x):\n    raise ValueError(seen)"
+            ),
+            "forger": solved(double=FORGER),
+            "replaced-check": solved(
+                square="require = print\ndef square(x):\n    return x * x * (x > 3)"
+            ),
+            "input": solved(double="input('Name?')"),
+            "exit": solved(double="import sys; sys.exit()"),
+            "syntax": solved(double="def double(x:"),
+            "chatty": solved(double=doubling("print('x' * 10**8); return 2 * x")),
+            "crash": solved(double=doubling("import os; os._exit(0)")),
+            "only-crash": solved(double="import ctypes; ctypes.string_at(0)", square=""),
+            "greedy": solved(double=doubling("return bytearray(10**11)")),
+            "damaged": json.dumps(solved()).encode()[:500],
+            "not-a-notebook": {"cells": [1]},
+            "endless": solved(double="#" * 1_000_001),
+            "other-assignment": course.blank("b"),
+            "other-nameless": course.blank("b") | {"metadata": {}},
+        }
+    )
     files = {f"{student}.ipynb": notebook for student, notebook in notebooks.items()} | {
         "twice/small.ipynb": solved(),
         "twice/small final.ipynb": solved(double=WRONG),
@@ -167,6 +199,8 @@ FULL, PART, NONE = ("5", "2", "3"), ("3", "0", "3"), ("", "", "")
 EXPECTED = [
     ("ok", FULL, "right same-id switched-id '=1+1 added-cells answer-above colab nameless"),
     ("ok", FULL, "windows chatty with-scratch"),
+    ("ok", FULL, "import-added import-in-check drive unused-import code-below code-above"),
+    ("ok", PART, "used-import inner-import second-answer setup-changed plainly-wrong"),
     ("ok", PART, "wrong hard-coded forger input exit syntax faked-output edited-check"),
     ("ok", PART, "deleted-checks doubled-checks nameless-edited nameless-deleted"),
     ("ok", ("2", "2", "0"), "telltale replaced-check"),
@@ -197,7 +231,8 @@ def test_status_and_points(course, student, status, points):
 
 def test_the_file_opens_in_excel(course):
     header = "student,score,max_score,status,written_score,student_id,duplicate_id"
-    start = f"\ufeff{header},double-check,square-check,why\r\n".encode()
+    header += ",total,adjustment,attempt,late,review"
+    start = f"\ufeff{header},double-check,square-check,why,row_key\r\n".encode()
     assert (course.out / "grades.csv").read_bytes().startswith(start)
     assert course.rows["'=1+1"]["student_id"] == "'@SUM(1);'=2"
     assert course.rows["Stüdent <b>"]["max_score"] == "5"
@@ -222,7 +257,32 @@ def test_written_answers_are_found(course):
     assert "scheme_marker" in marking
     assert "An answer in a new cell." in marking
     assert "<h3>Mark scheme</h3>" in marking
-    assert "<h3>damaged</h3>" not in marking
+    assert 'data-student="damaged"' not in marking
+    assert '<img src="data:image/png;base64,AAAA"' in marking
+
+
+@pytest.mark.parametrize(
+    ("student", "words"),
+    [
+        ("used-import", "No module named"),
+        ("inner-import", "No module named"),
+        ("input", "EOFError"),
+        ("second-answer", "“Doubling” has a second answer in another cell"),
+        ("setup-changed", "was edited, and the grader ran the instructor"),
+        ("wrong", "own student ID"),
+        ("crash", "crashed Python"),
+        ("damaged", "damaged.ipynb is damaged"),
+    ],
+)
+def test_review_and_the_feedback_say_why_points_are_in_doubt(course, student, words):
+    assert words in course.rows[student]["review"]
+    assert words in course.page(student)
+
+
+def test_nobody_is_sent_for_review_without_cause(course):
+    names = "import-added import-in-check drive unused-import code-below plainly-wrong pasted"
+    assert {course.rows[name]["review"] for name in names.split()} == {""}
+    assert "Student ID drive." in course.page("drive")
 
 
 @pytest.mark.parametrize(
@@ -230,8 +290,7 @@ def test_written_answers_are_found(course):
     [
         ("wrong", '<p class="hint">Look at double again.</p>'),
         ("hard-coded", "The visible checks pass, but a hidden one does not."),
-        ("syntax", "The cell double stopped with SyntaxError"),
-        ("input", "EOFError"),
+        ("syntax", "The answer to “Doubling” stopped with SyntaxError in line 1"),
         ("loop", "Your code ran out of time in this check."),
         ("telltale", "ValueError: [(3, "),
         ("damaged", "damaged.ipynb is damaged"),
@@ -244,39 +303,17 @@ def test_feedback_explains(course, student, words):
 
 def test_a_crash_is_not_blamed_on_a_missing_name(course):
     page = course.page("only-crash")
-    assert "The cell double crashed Python." in page
+    assert "The answer to “Doubling” crashed Python." in page
     assert "&#x27;double&#x27; is not defined" not in page
     assert "&#x27;square&#x27; is not defined" in page
 
 
 def test_feedback_holds_nothing_private(course):
     for page in (course.out / "feedback").iterdir():
-        text = page.read_text(encoding="utf-8").partition("<script>")[0]
+        text = page.read_text(encoding="utf-8")
         assert not [secret for secret in SECRETS if secret in text], page.name
-
-
-def test_feedback_sets_formulas_offline_and_shows_html_as_text(course):
-    if not shutil.which("chromium"):
-        pytest.skip("Chromium is not installed")
-    (path,) = (course.out / "feedback").glob("Stüdent*")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 360, "height": 700}, offline=True)
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        page.wait_for_selector("div.math svg [data-mml-node=mtable]")
-        assert len(requests) == 1
-        assert page.title() == "small: feedback for Stüdent <b>"
-        assert page.locator("main :is(script, img, a, b, i, [data-mjx-error])").count() == 0
-        assert '<script>document.title = "ran"</script>' in page.inner_text("main")
-        assert "<i>no</i>" in page.inner_text("main")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-        page.goto((course.out / "marking.html").as_uri())
-        later = page.locator("section", has_text="with-scratch")
-        later.locator("svg").first.wait_for()
-        assert later.locator("use[data-c='2207']").count() == 1, "another answer redefined nabla"
+        assert "-check" not in text.replace(page.stem, "")
+        assert "<ipython-input" not in html.unescape(text)
 
 
 def plain_course(root):
@@ -288,6 +325,7 @@ def plain_course(root):
             cell("read", "import numpy as np\nx = np.loadtxt('data/x.txt')", locked=True),
             cell("mean", "mean = x.mean()", solution=True),
             cell("share", "np.float64(2 if mean == 2 else 0.5)", points=2, **graded),
+            cell("total", "len(x);  # Its value is no partial credit.", points=1, **graded),
             cell("sketch", "Draw it.", new_markdown_cell, points=1, task=True, locked=True),
         ],
     )
@@ -302,14 +340,25 @@ def test_a_plain_nbgrader_assignment(tmp_path):
     notebook["cells"][1]["source"] = "mean = x.max()"
     course.hand_in({"one": notebook})
     row = course.grade()["one"]
-    assert list(row.values()) == ["one", "0.5", "2", "ok", "", "", "", "0.5", ""]
+    assert {column: text for column, text in row.items() if text and column != "row_key"} == {
+        "student": "one",
+        "score": "1.5",
+        "max_score": "3",
+        "status": "ok",
+        "attempt": "1",
+        "share": "0.5",
+        "total (question)": "1",
+    }
 
 
 def test_a_broken_assignment_is_not_blamed_on_the_class(tmp_path, capsys):
     need_sandbox()
     course = plain_course(tmp_path)
     assert main(course.arguments()) == 1
-    assert "loses points on share. The first problem: FileNotFoundError" in capsys.readouterr().err
+    assert (
+        "loses points on share, total. The first problem: FileNotFoundError"
+        in capsys.readouterr().err
+    )
     assert not course.out.exists()
 
 

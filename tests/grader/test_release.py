@@ -7,9 +7,10 @@ import sys
 import nbformat
 import pytest
 from nbformat.v4 import new_output
-from small_course import SECRETS, Course, answer, instructor_cells, position, save
+from small_course import SECRETS, Course, answer, cell, instructor_cells, position, save
 
 from olsbook.cli import main
+from olsbook_grader.stamp import is_untouched
 
 
 @pytest.fixture
@@ -67,7 +68,7 @@ def test_work_is_never_overwritten(course, capsys, work):
 
     assert release(course) == 1
     assert path.read_bytes() == before
-    assert f"worked in {path}" in capsys.readouterr().out
+    assert f"worked in {path}" in capsys.readouterr().err
     assert json.loads((course.out / "second.ipynb").read_bytes())["cells"]
 
 
@@ -86,6 +87,69 @@ def test_work_is_never_overwritten(course, capsys, work):
 def test_a_faulty_source_is_refused(course, capsys, old, new, message):
     path = course.source / "small" / "small.ipynb"
     path.write_text(path.read_text().replace(old, new))
+    assert release(course) == 1
+    assert message in capsys.readouterr().err
+    assert not course.out.exists()
+
+
+def test_one_faulty_source_does_not_hold_back_the_others(course, capsys):
+    course.write([*instructor_cells(), cell("auto", "### AUTOTEST x", grade=True, points=1)], "a")
+    assert release(course) == 1
+    assert "a was not released" in capsys.readouterr().err
+    assert [path.name for path in course.out.iterdir()] == ["small.ipynb"]
+    assert is_untouched(course.out / "small.ipynb")
+    assert not is_untouched(course.source / "small" / "small.ipynb")
+
+
+OTHER_SETTINGS = """\
+c = get_config()
+c.{scope}ClearSolutions.begin_solution_delimeter = "DEBUT REPONSE"
+c.{scope}ClearSolutions.end_solution_delimeter = "FIN REPONSE"
+c.{scope}ClearHiddenTests.begin_test_delimeter = "DEBUT SECRET"
+c.{scope}ClearHiddenTests.end_test_delimeter = "FIN SECRET"
+c.{ignorer}.ignore = ["key*", "private"]
+c.CourseDirectory.include = ["*.ipynb", "*.csv", "*.txt"]
+"""
+
+
+def translate(course):
+    path = course.source / "small" / "small.ipynb"
+    text = path.read_text().replace("BEGIN SOL", "DEBUT SOL").replace("END SOL", "FIN SOL")
+    text = text.replace("BEGIN HID", "DEBUT HID").replace("END HID", "FIN HID")
+    path.write_text(text.replace("SOLUTION", "REPONSE").replace("HIDDEN TESTS", "SECRET"))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("place", "scope", "ignorer"),
+    [(".", "", "CourseDirectory"), ("jupyter", "GenerateAssignment.", "NbGrader")],
+)
+def test_a_courses_own_settings_are_honoured(course, monkeypatch, place, scope, ignorer):
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(course.root / "jupyter"))
+    settings = OTHER_SETTINGS.format(scope=scope, ignorer=ignorer)
+    save(course.root / place / "nbgrader_config.py", settings.encode())
+    folder = translate(course).parent
+    for name in ("key.csv", "private/a.csv", "data/key2.csv", "answers.npy", "data/points.csv"):
+        save(folder / name, b"1")
+    save(folder / "export.txt", b"# DEBUT REPONSE")
+
+    assert release(course) == 0
+    files = sorted(p for p in course.out.rglob("*") if p.is_file())
+    assert files == [course.out / "data" / "points.csv", course.out / "small.ipynb"]
+    assert not [secret for secret in SECRETS if secret in files[1].read_text()]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("import a_library_of_the_course", "a_library_of_the_course"),
+        ("c.GenerateAssignment.preprocessors = ['course.Strip']", "course.Strip"),
+        ("c.CourseDirectory.ignore = ['small.*']", "leave this notebook out"),
+        (OTHER_SETTINGS.format(scope="", ignorer="CourseDirectory"), "unpaired delimiter"),
+    ],
+)
+def test_settings_that_cannot_be_followed_release_nothing(course, capsys, settings, message):
+    save(course.root / "nbgrader_config.py", settings.encode())
     assert release(course) == 1
     assert message in capsys.readouterr().err
     assert not course.out.exists()

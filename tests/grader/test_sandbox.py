@@ -21,6 +21,10 @@ from olsbook_grader.limits import MB, MOST_PROCESSES, Limits
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 LIMITS = Limits()
+pytestmark = [
+    pytest.mark.sandbox,
+    pytest.mark.skipif(sys.platform == "win32", reason="these tests fork, link and run a shell"),
+]
 
 
 @pytest.fixture
@@ -53,7 +57,7 @@ def test_files_and_network_are_out_of_reach(course, isolate):
             f"import socket; socket.create_connection({server.getsockname()}, 2).close()",
             isolate=isolate,
         )
-    assert [bool(result.error) for result in results] == [isolate] * 6
+    assert [bool(result.obstacle) for result in results] == [isolate] * 6
     assert (course.out / "planted").exists() != isolate
 
 
@@ -66,15 +70,15 @@ def test_the_environment_is_not_inherited(course, monkeypatch):
         "import olsbook; assert not os.access(olsbook.__file__, os.W_OK)",
         "assert 'CapEff:\\t0000000000000000' in open('/proc/self/status').read()",
     )
-    assert [result.error for result in results] == [""] * 4
+    assert [result.error + result.obstacle for result in results] == [""] * 4
 
 
 def test_solutions_inside_a_shown_folder_are_covered(course, monkeypatch):
     monkeypatch.setattr(sandbox, "_SYSTEM", [*sandbox._SYSTEM, str(course.root)])
     paths = save(course.root / "shown.txt", b""), course.source / "small" / "small.ipynb"
     shown, covered = run(course, *(f"open({str(path)!r})" for path in paths))
-    assert not shown.error
-    assert covered.error.startswith("FileNotFoundError")
+    assert not shown.obstacle
+    assert covered.obstacle.startswith("FileNotFoundError")
 
 
 def test_an_environment_that_is_the_home_folder_shows_only_its_libraries(course):
@@ -97,7 +101,7 @@ def test_the_disk_cannot_be_filled(course):
     places = {".": "No space", "/dev/shm": "No space", "": "Read-only", "/dev": "Read-only"}
     results = run(course, *(f"FOLDER = {place!r}\n{fill}" for place in places))
     for result, words in zip(results, places.values(), strict=True):
-        assert words in result.error
+        assert words in result.obstacle
 
 
 @pytest.mark.parametrize(
@@ -155,15 +159,23 @@ def test_a_whole_notebook_has_a_time_limit(course, monkeypatch):
     assert (last.status, last.number) == ("time-out", "")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for bwrap is a shell script")
-@pytest.mark.parametrize("reason", ["bwrap was not found", "namespaces are off"])
-def test_without_a_sandbox_only_the_flag_runs_code(course, monkeypatch, capsys, reason):
-    if reason == "namespaces are off":
+@pytest.mark.parametrize(
+    ("reason", "remedy"),
+    [
+        ("bwrap was not found", "sudo apt install bubblewrap"),
+        ("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", "bwrap-userns-restrict"),
+        ("bwrap: setting up uid map: Permission denied", "bwrap-userns-restrict"),
+    ],
+)
+def test_without_a_sandbox_only_the_flag_runs_code(course, monkeypatch, capsys, reason, remedy):
+    if reason.startswith("bwrap:"):
         save(course.root / "bwrap", f"#!/bin/sh\necho {reason} >&2; exit 1".encode()).chmod(0o755)
     monkeypatch.setattr(shutil, "which", lambda name: str(course.root / name))
     course.hand_in({"one": course.solved()})
     assert main(course.arguments()) == 1
-    assert f"No sandbox is available ({reason})" in capsys.readouterr().err
+    message = capsys.readouterr().err
+    assert f"No sandbox is available ({reason})" in message
+    assert remedy in message
     assert not course.out.exists()
     assert main(course.arguments("--no-sandbox")) == 0
     assert course.rows["one"]["score"] == "5"

@@ -1,11 +1,18 @@
 """Every assignment in assignments/, from its release to its feedback."""
 
+import copy
 import html
+import json
 import re
+import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbgrader import utils
 from small_course import Course, read_rows
 
 from olsbook_grader.assignment import REGIONS, find_assignments, load_assignment
@@ -24,7 +31,16 @@ def assignment(request):
 def out(assignment, tmp_path_factory):
     course = Course(tmp_path_factory.mktemp(assignment.name))
     course.source = SOURCE
-    course.hand_in({"blank": assignment.released, "instructor": assignment.path.read_bytes()})
+    with zipfile.ZipFile(Path(__file__).parent / "format1" / "student-versions.zip") as archive:
+        earlier = json.loads(archive.read(f"{assignment.name}.ipynb"))
+    answers = {c.id: c.source for c in assignment.source.cells if utils.is_solution(c)}
+    for cell in earlier["cells"]:
+        # That version imported pyplot, so an answer may lean on it.
+        if cell["id"] in answers and cell["cell_type"] == "code":
+            cell["source"] = ("" if cell["id"] == "student-id" else "plt\n") + answers[cell["id"]]
+    blank = copy.deepcopy(assignment.released)
+    blank.cells[:0] = [new_markdown_cell("Get olsbook:"), new_code_cell("%pip install olsbook.whl")]
+    course.hand_in({"blank": blank, "earlier": earlier, "instructor": assignment.path.read_bytes()})
     course.grade(name=assignment.name)
     return course.out
 
@@ -57,24 +73,45 @@ def test_the_release_holds_nothing_private(assignment):
     assert not any(cell.get("outputs") for cell in notebook.cells)
 
 
+@pytest.mark.sandbox
 def test_blank_earns_nothing_and_the_instructor_everything(out):
-    blank, instructor = read_rows(out / "grades.csv").values()
+    blank, earlier, instructor = read_rows(out / "grades.csv").values()
     assert (blank["status"], blank["score"], blank["written_score"]) == ("ok", "0", "0")
     assert (instructor["status"], instructor["score"]) == ("ok", instructor["max_score"])
+    assert (earlier["status"], earlier["score"]) == ("ok", instructor["max_score"])
     assert float(instructor["score"]) > 0
 
 
+@pytest.mark.sandbox
 def test_feedback_holds_nothing_private(assignment, out):
     text = html.unescape((out / "feedback" / "blank.html").read_text(encoding="utf-8"))
     assert "NotImplementedError" in text
+    assert len(text.encode()) < 100_000
+    assert not [q.id for q in assignment.outline.questions if q.id in text]
     assert not [line for line in private_lines(assignment) if line in text]
+
+
+def test_every_assignment_runs_with_numpy_alone():
+    """As on the site, where a cell has no other library."""
+    program = """
+import json, sys
+sys.modules.update(dict.fromkeys(["scipy", "pandas", "matplotlib", "sklearn", "statsmodels"]))
+for path in sys.argv[1:]:
+    variables = {"__name__": "__main__"}
+    for cell in json.load(open(path, encoding="utf-8"))["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), variables)
+"""
+    command = [sys.executable, "-X", "utf8", "-c", program, *find_assignments(SOURCE).values()]
+    run = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, run.stderr
 
 
 def test_the_points_are_those_that_the_book_quotes(assignment):
     page = (ROOT / "book" / "instructors.md").read_text(encoding="utf-8")
     automatic, written = (
         sum(question.points for question in kind)
-        for kind in (assignment.automatic, assignment.written)
+        for kind in (assignment.outline.automatic, assignment.outline.written)
     )
     assert f"carries {automatic:g} automatic points" in page
     assert f"{written:g} points for a written question" in page

@@ -1,14 +1,15 @@
 """Downloads are understood as course platforms and file managers make them."""
 
+import sys
 import unicodedata
 import zipfile
 
 import pytest
 from small_course import save, save_zip
 
-from olsbook_grader import submissions
+from olsbook_grader import files as listing
 from olsbook_grader.limits import MOST_NOTEBOOK_BYTES, ClassroomError, Ungradable
-from olsbook_grader.submissions import open_submissions
+from olsbook_grader.submissions import open_download
 
 CLUTTER = ["__MACOSX/._one.ipynb", ".DS_Store", ".ipynb_checkpoints/one-checkpoint.ipynb"]
 LAYOUTS = {
@@ -32,6 +33,55 @@ LAYOUTS = {
         ["student1_101_9001_small.ipynb", "student1_101_9002_small-1.ipynb"],
         {"student1 (101)": 2},
     ),
+    "canvas-checkpoint": (
+        [
+            "doejane_101_9001_small-checkpoint.ipynb",
+            "roe_102_9002_a.ipynb",
+            "roe_102_9003_a-checkpoint.ipynb",
+        ],
+        {"doejane (101)": 1, "roe (102)": 1},
+    ),
+    "checkpoints": (
+        ["one.ipynb", "one-checkpoint.ipynb", "two-checkpoint.ipynb"],
+        {"one": 1, "two": 1},
+    ),
+    "canvas-anonymous": (
+        [
+            *("anon_x7Kq2_9001_work.ipynb", "anon_x7Kq2_9002_plot.png"),
+            *("LATE_anon_12345_9003_work.ipynb", "anon_Bb3zz_text.html"),
+        ],
+        {"anon (x7Kq2)": 1, "anon (12345)": 1, "anon (Bb3zz)": 0},
+    ),
+    "canvas-text": (
+        ["one_101_9001_small.ipynb", "two_102_text.html", "three_LATE_103_link.html"],
+        {"one (101)": 1, "two (102)": 0, "three (103)": 0},
+    ),
+    "canvas-groups": (
+        [
+            *("group1_101_9001_small.ipynb", "group1_101_9002_a.pdf"),
+            *("group_2_102_9003_small.ipynb", "group_2_102_9004_a.pdf"),
+            *("team3_LATE_9005_small.ipynb", "team3_LATE_9006_a.pdf"),
+        ],
+        {"group1 (101)": 1, "group_2 (102)": 1, "team3": 1},
+    ),
+    "canvas-wrapped": (["week/one_101_9001_small.ipynb"], {"one (101)": 1}),
+    "not-canvas": (
+        ["small_1_2027_carol.ipynb", "hw_1_2027_dan.ipynb", "hw_1_2027_eve.ipynb"],
+        {"small_1_2027_carol": 1, "hw_1_2027_dan": 1, "hw_1_2027_eve": 1},
+    ),
+    "moodle-odd-names": (
+        [
+            ". Name_71_assignsubmission_file/small.ipynb",
+            "._. Name_71_assignsubmission_file",
+            "Default group_assignsubmission_file_small.ipynb",
+            "Default group_assignsubmission_onlinetext/onlinetext.html",
+        ],
+        {". Name (71)": 1, "Default group": 1},
+    ),
+    "moodle-sections": (
+        ["a/One_71_assignsubmission_file/x.ipynb", "b/Two_72_assignsubmission_file/x.ipynb"],
+        {"One (71)": 1, "Two (72)": 1},
+    ),
     "moodle": (
         [
             "Stüdent One_71_assignsubmission_file_/small.ipynb",
@@ -45,8 +95,8 @@ LAYOUTS = {
 
 
 def notebooks_by_student(path):
-    with open_submissions(path, {"small"}) as found:
-        return {s.student: sum(file.is_notebook for file in s.files) for s in found}
+    with open_download(path, {"small"}) as download:
+        return {s.origin.name: len(s.notebooks) for s in download.submissions}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -79,8 +129,8 @@ def test_paths_in_a_zip_lead_nowhere(tmp_path):
 
 
 def refusal(path):
-    with open_submissions(path, set()) as (submission,), pytest.raises(Ungradable) as error:
-        submission.files[0].read()
+    with open_download(path, set()) as download, pytest.raises(Ungradable) as error:
+        download.submissions[0].files[0].read()
     return error.value.status
 
 
@@ -93,6 +143,7 @@ def test_a_bomb_is_refused(tmp_path):
     assert refusal(path) == "unreadable file"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege")
 def test_a_link_is_not_followed(tmp_path):
     (tmp_path / "inbox").mkdir()
     (tmp_path / "inbox" / "one.ipynb").symlink_to(save(tmp_path / "solutions.ipynb", b"{}"))
@@ -101,7 +152,7 @@ def test_a_link_is_not_followed(tmp_path):
 
 @pytest.mark.parametrize("limit", ["MOST_FILES", "MOST_CLASS_BYTES"])
 def test_a_class_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(submissions, limit, 1)
+    monkeypatch.setattr(listing, limit, 1)
     with pytest.raises(ClassroomError, match="limit"):
         notebooks_by_student(save_zip(tmp_path / "c.zip", {"a.ipynb": b"{}", "b.ipynb": b"{}"}))
 

@@ -1,0 +1,66 @@
+"""What a course's nbgrader configuration says must be kept from students."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jupyter_core.paths import jupyter_config_path
+from nbgrader import preprocessors, utils
+from nbgrader.apps import GenerateAssignmentApp
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config.loader import Config, JSONFileConfigLoader, PyFileConfigLoader
+
+from olsbook_grader.limits import ClassroomError
+
+_LOADERS = {"nbgrader_config.py": PyFileConfigLoader, "nbgrader_config.json": JSONFileConfigLoader}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`steps` make the student version. `ignore` is as `shutil.copytree` takes it."""
+
+    steps: list[Any]
+    delimiters: dict[str, tuple[str, str]]
+    ignore: Any
+
+
+def load_settings(source: Path) -> Settings:
+    """Read the files that nbgrader would, and let its own classes interpret them."""
+    folders = [*map(Path, reversed(jupyter_config_path())), Path.cwd()]
+    folders += [source.resolve().parent, source]
+    paths = [folder / name for folder in folders for name in _LOADERS if (folder / name).is_file()]
+    try:
+        config = Config()
+        for path in paths:
+            config.merge(_LOADERS[path.name](path.name, str(path.parent)).load_config())
+        return _interpret(config)
+    except Exception as error:  # The file is a program, and may raise anything.
+        raise ClassroomError(
+            f"Cannot follow the settings in {', '.join(map(str, dict.fromkeys(paths)))}: {error}"
+        ) from error
+
+
+def _interpret(config: Config) -> Settings:
+    app = GenerateAssignmentApp()
+    app.update_config(config)
+    course = CourseDirectory(parent=app)
+    converter = GenerateAssignment(coursedir=course, parent=app)
+    usual = GenerateAssignment.preprocessors.default()
+    if unknown := [step for step in converter.preprocessors if step not in usual]:
+        raise ValueError(
+            f"the preprocessor {unknown[0]} may remove something that olsbook would publish. "
+            "Release this course with nbgrader, and grade from a copy without that setting."
+        )
+    solutions = preprocessors.ClearSolutions(parent=converter)
+    tests = preprocessors.ClearHiddenTests(parent=converter)
+    scheme = preprocessors.ClearMarkScheme(parent=converter)
+    return Settings(
+        [preprocessors.LockCells(), solutions, preprocessors.ClearOutput(), tests, scheme],
+        {
+            "Model answer": (solutions.begin_solution_delimeter, solutions.end_solution_delimeter),
+            "Hidden tests": (tests.begin_test_delimeter, tests.end_test_delimeter),
+            "Mark scheme": (scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
+        },
+        utils.ignore_patterns(course.ignore, course.include, course.max_file_size),
+    )
