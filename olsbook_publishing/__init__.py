@@ -14,6 +14,7 @@ PARTS = [
     "cells",
     "downloads",
     "execution",
+    "explorer_pages",
     "folds",
     "identity_sheet",
     "mathematics",

@@ -13,8 +13,15 @@ from sphinx import addnodes
 from olsbook.figures.style import DPI, SITE_MIME
 
 
+def _html(markup: str) -> nodes.raw:
+    return nodes.raw("", markup, format="html")
+
+
 class FigureRenderer:
-    """A MyST-NB plugin: a picture for every builder, and for HTML a link to its frames."""
+    """A MyST-NB plugin: a picture for every builder, and for HTML a link to its frames.
+
+    The HTML gives each box its final height, so that nothing moves as the page loads.
+    """
 
     mime_priority_overrides = (("*", SITE_MIME, 1),)
 
@@ -27,11 +34,13 @@ class FigureRenderer:
             return None
         png, scene = data.content["png"], data.content["scene"]
         (image,) = renderer.render_image(replace(data, mime_type="image/png", content=png))
-        pixels = struct.unpack(">I", base64.b64decode(png)[16:20])[0]
+        pixels, lines = struct.unpack(">II", base64.b64decode(png)[16:24])
         image["width"] = f"{round(100 * pixels / DPI)}px"
         image["alt"], image["loading"] = data.content["alt"], "lazy"
         image["classes"].append("ols-picture")
-        box = nodes.container("", image, classes=["ols-figure"])
+        shape = f"width: {image['width']}; aspect-ratio: {pixels} / {lines}"
+        space = _html(f'<div class="ols-still" style="{shape}"></div>')
+        box = nodes.container("", image, space, classes=["ols-figure"])
         if scene:
             box["classes"] += ["ols-scene", *(["ols-explore"] if scene["controls"] else [])]
             script = f"olsbookScene({json.dumps(scene, separators=(',', ':'))})".encode()
@@ -39,4 +48,5 @@ class FigureRenderer:
             target = renderer.write_file([name], script, exists_ok=True)
             link = addnodes.download_reference("", "", reftarget=target, refexplicit=True)
             box += nodes.paragraph("", "", link)
+            box += _html(f'<div class="ols-room" style="{scene["room"]}"></div>')
         return [box]

@@ -2,7 +2,8 @@
 
 from olsbook.figures.diagnostics import diagnostics
 from olsbook.figures.explorer import Explorer, Slider, explore
-from olsbook.figures.learning_rate import LineProblem, learning_rate_explorer
+from olsbook.figures.learning_rate import learning_rate_explorer
+from olsbook.figures.line_problem import LineProblem
 from olsbook.figures.marks import Mark, area, arrows, line, points, segments, text
 from olsbook.figures.panel import Axis, Panel, number, round_values
 from olsbook.figures.picture import BookFigure, draw, figure

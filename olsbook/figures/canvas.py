@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from olsbook.figures.output import TO_SEE, Bundle, publish
 from olsbook.figures.picture import BookFigure
-from olsbook.figures.style import COLORS, DPI, SITE_MIME, TO_SEE, building_site
+from olsbook.figures.style import COLORS, DPI, SITE_MIME, building_site
 from olsbook.optional import needs
 
 with needs("notebooks"):
@@ -47,22 +48,24 @@ class Canvas(BookFigure, Figure):
         )
         return base64.b64encode(small.getvalue()).decode()
 
-    def bundle(self) -> dict[str, Any]:
-        """The notebook output: a picture, or what the site's build turns into one."""
-        if building_site():
-            return {SITE_MIME: {"png": self.png(), "alt": self.alt, "scene": self.opening()}}
-        picture = {"image/png": self.png(), "text/plain": f"{self!r}\n{TO_SEE}"}
-        if any(panel.z for panel in self.panels):
-            from olsbook.figures.widget import live
+    def bundle(self, name: str) -> Bundle:
+        """A notebook's output: the picture, and the text that the book stores in its place."""
+        size = {"image/png": {"width": round(100 * self.get_figwidth()), "alt": self.alt}}
+        return {"image/png": self.png(), "text/plain": f"{name}\n{TO_SEE}"}, size
 
-            return picture | live(self.opening(), lambda _: {})
-        return picture
+    def for_site(self, scene: dict[str, Any]) -> Bundle:
+        """The output that the site's build turns into a figure."""
+        return {SITE_MIME: {"png": self.png(), "alt": self.alt, "scene": scene}}, {}
 
     def _ipython_display_(self) -> None:
-        from IPython.display import publish_display_data
+        if building_site():
+            publish(self.for_site(self.opening()))
+        elif any(panel.z for panel in self.panels):
+            from olsbook.figures.widget import live
 
-        size = {"image/png": {"width": round(100 * self.get_figwidth()), "alt": self.alt}}
-        publish_display_data(self.bundle(), size)  # type: ignore[no-untyped-call]
+            publish(live(self.bundle(repr(self)), self.opening(), lambda _: {}))
+        else:
+            publish(self.bundle(repr(self)))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 import olsbook as ob
 from olsbook.figures.marks import Mark, line, points
-from olsbook.figures.panel import Axis, Panel, number
+from olsbook.figures.panel import Axis, Panel
 from olsbook.figures.picture import BookFigure, draw
 from olsbook.figures.shapes import padded
 from olsbook.inputs import Vector
@@ -18,15 +18,7 @@ COOKS_DISTANCE = 0.5
 
 
 def _axis(label: str, values: Vector, *include: float) -> Axis:
-    """An axis that holds the values. Long tick labels give up a power of ten to its label."""
-    low, high = padded(np.append(values, include), 0.06)
-    power = int(np.floor(np.log10(max(-low, high))))
-    if -2 <= power <= 3:
-        return Axis(label, low, high)
-    unit = 10.0**power
-    ticks = Axis(label, low / unit, high / unit).labelled_ticks()
-    scaled = {position * unit: words for position, words in ticks.items()}
-    return Axis(f"{label} / {number(unit, '.0e')}", low, high, ticks=scaled)
+    return Axis(label, *padded(np.append(values, include), 0.06))
 
 
 def _dots(panel: Panel, across: Vector, up: Vector) -> Mark:
@@ -59,10 +51,7 @@ def _zero_line(axis: Axis) -> Mark:
 
 
 def _against_fitted(title: str, fitted: Vector, label: str, values: Vector) -> Plot:
-    name = "fitted value"
-    if np.ptp(fitted) < 1e-2 * np.abs(fitted).max():  # The ticks would need too many digits.
-        name, fitted = "centred fitted value", fitted - fitted.mean()
-    panel = Panel(_axis(name, fitted), _axis(label, values, 0), title=title)
+    panel = Panel(_axis("fitted value", fitted), _axis(label, values, 0), title=title)
     return panel, [_zero_line(panel.x), _dots(panel, fitted, values), *_local_means(fitted, values)]
 
 
@@ -83,9 +72,9 @@ def _normal_quantiles(standardised: Vector) -> Plot:
     return panel, [diagonal, _dots(panel, normal, ordered)]
 
 
-def _against_leverage(leverage: Vector, standardised: Vector, rank: int) -> Plot:
+def _against_leverage(leverage: Vector, standardised: Vector, rank: int, pinned: bool) -> Plot:
     panel = Panel(
-        _axis("leverage", leverage, 0),
+        _axis("leverage", leverage, 0, int(pinned)),
         _axis("std. residual", standardised, 0),
         title="Residuals against leverage",
     )
@@ -95,6 +84,9 @@ def _against_leverage(leverage: Vector, standardised: Vector, rank: int) -> Plot
     if contour[-1] < max(-panel.y.low, panel.y.high):
         label = f"Cook's distance {COOKS_DISTANCE}"
         marks.append(line(h, [contour, -contour], color="residual", dash=True, label=label))
+    if pinned:
+        label = "leverage 1: decides its own fit"
+        marks.append(points(1, 0, color="fit", size=11, shape="ring", label=label))
     return panel, marks
 
 
@@ -127,18 +119,30 @@ def plots(model: "ob.Fit", x: ArrayLike | None = None) -> list[Plot]:
         _against_fitted("Scale–location", model.fitted[free], "√|std. residual|", size),
     ]
     if x is not None:
-        result.append(_against_leverage(leverage[free], standardised, model.rank))
+        result.append(_against_leverage(leverage[free], standardised, model.rank, not free.all()))
     return result
 
 
 def diagnostics(model: "ob.Fit", x: ArrayLike | None = None) -> BookFigure:
     """Residuals against fitted values, normal Q–Q, scale–location, and residuals against leverage.
 
-    ``x`` holds the rows that ``model`` was fitted to. A standardised residual is r / (σ√(1 − h))
-    for leverage h; a row with h = 1 has none, and appears only in the first plot. Without ``x``
-    the residuals are divided by σ alone, and the fourth plot is left out. Past 1,500 rows the
-    dots are thinned where they crowd, so that outliers still show, while the lines use every row.
+    A standardised residual is r / (σ√(1 − h)) for leverage h. A row with h = 1 has none, and the
+    last plot marks it with a ring. Past 1,500 rows the dots are thinned where they crowd, so that
+    outliers still show, while the lines use every row.
 
+    Parameters
+    ----------
+    model
+        The result of `fit`.
+    x
+        The rows that were fitted. Without them h is taken as 0, and the last plot is left out.
+
+    Returns
+    -------
+    BookFigure
+
+    Examples
+    --------
     >>> x = [1, 2, 3, 4, 5]
     >>> diagnostics(ob.fit(x, [2, 4, 5, 4, 5]), x)  # doctest: +ELLIPSIS
     <Figure: Diagnostic plots of a fit to 5 rows: ...>

@@ -4,11 +4,14 @@ import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from olsbook.figures.output import Bundle, publish
 from olsbook.figures.panel import Panel, number
 from olsbook.figures.scene import Frame, describe, pack
-from olsbook.figures.style import SITE_MIME, TO_SEE, building_site
+from olsbook.figures.style import building_site
 
 if TYPE_CHECKING:
     from olsbook.figures.canvas import Canvas
@@ -24,33 +27,53 @@ class Slider:
     values: Any
     default: Any
     _: KW_ONLY
-    show: str | Callable[[Any], str] = ".3g"
-    """A format specification for the value, or a function that words it."""
+    show: str | Callable[[Any], str] | None = None
+    """A format specification, or a function that words the value. By default, enough digits."""
     marks: Mapping[str, Any] = field(default_factory=dict)
     """Values to label along the track. They join `values`, as the default does."""
     play: bool = False
     """Add a button that plays through the values."""
 
+    @cached_property
+    def _digits(self) -> int:
+        """The fewest significant digits, from three, that tell the values apart."""
+        values = {float(value) for value in self.values if isinstance(value, Real)}
+        return next(d for d in range(3, 18) if len({f"{v:.{d}g}" for v in values}) == len(values))
+
     def shown(self, value: Any) -> str:
         """The value as the reader sees it."""
         if callable(self.show):
             return self.show(value)
-        return value if isinstance(value, str) else number(value, self.show)
+        if not isinstance(value, Real):
+            return str(value)
+        if self.show:
+            return number(value, self.show)
+        in_full = abs(value) < 1e6 or self._digits > 6
+        whole_digits = len(f"{abs(float(value)):.0f}") if in_full else 0
+        return number(float(value), f".{max(self._digits, whole_digits)}g")
 
     def including(self, exact: Sequence[Any]) -> "Slider":
-        """A slider that can reach these values, in place of any that would read the same."""
-        exact = [self.default, *self.marks.values(), *exact]
-        if isinstance(self.default, str):
-            return replace(self, values=list(dict.fromkeys([*self.values, *exact])))
-        taken = {self.shown(value) for value in exact}
-        others = [value for value in self.values if self.shown(value) not in taken]
-        return replace(self, values=sorted({*exact, *others}))
+        """A slider that can reach these values too. Each displaces a twin that it already has."""
+        exact, values = [self.default, *self.marks.values(), *exact], list(self.values)
+        if any(isinstance(value, str) for value in values):
+            return replace(self, values=list(dict.fromkeys([*values, *exact])))
+
+        def twins(a: Any, b: Any) -> bool:
+            if self.show:
+                return self.shown(a) == self.shown(b)
+            return isinstance(a, Real) and abs(a - b) <= 1e-9 * (max(values) - min(values))
+
+        for new in [value for value in exact if value not in values]:
+            if len(old := [value for value in values if twins(new, value)]) == 1:
+                values.remove(old[0])
+        return replace(self, values=sorted({*exact, *values}))
 
     def encode(self) -> dict[str, Any]:
         """The slider as JSON. The browser knows its values only by position."""
         return {
             "label": self.label,
             "shown": [self.shown(value) for value in self.values],
+            "values": [f"{float(v):.15g}" if isinstance(v, Real) else str(v) for v in self.values],
             "start": self.values.index(self.default),
             "marks": sorted([self.values.index(v), name] for name, v in self.marks.items()),
             "play": self.play,
@@ -94,7 +117,10 @@ class Explorer:
             for label, to in self.jumps.items()
         ]
         controls = [slider.encode() | {"name": name} for name, slider in self.controls.items()]
-        return describe(self.alt, self.panels) | {"controls": controls, "jumps": jumps}
+        return describe(self.alt, self.panels, len(controls)) | {
+            "controls": controls,
+            "jumps": jumps,
+        }
 
     def opening(self) -> dict[str, Any]:
         """The layout with the default frame, for a player that can ask for the others."""
@@ -122,12 +148,15 @@ class Explorer:
     def __repr__(self) -> str:
         return f"<Explorer: {self.alt}>"
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
         if building_site():
-            return {SITE_MIME: {"png": self.still().png(), "alt": self.alt, "scene": self.scene()}}
+            return self.still().for_site(self.scene())
         from olsbook.figures.widget import live
 
-        return live(self.opening(), self.answer) | {"text/plain": f"{self!r}\n{TO_SEE}"}
+        return live(self.still().bundle(repr(self)), self.opening(), self.answer)
+
+    def _ipython_display_(self) -> None:
+        publish(self._repr_mimebundle_())
 
 
 def explore(

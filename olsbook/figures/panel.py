@@ -1,7 +1,9 @@
 """Fixed axes, and the conversion from data to the whole numbers that a browser draws."""
 
+import itertools
 import math
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from olsbook.inputs import Matrix, Vector
 
 UNITS = 2000  # whole-number positions along an axis: finer than any panel's pixels
 FAR = 5000  # panel widths, beyond which a renderer's arithmetic is too coarse
+MOST_DIGITS = 5  # characters in a tick's label
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -87,8 +90,36 @@ class Axis:
             return np.log(np.maximum(values, 1e-300) / self.low) / np.log(self.high / self.low)
         return (values - self.low) / (self.high - self.low)
 
+    @cached_property
+    def _units(self) -> tuple[float, int]:
+        """An origin and a power of ten, which the title takes over from long tick labels."""
+        if self.ticks is not None or self.log:
+            return 0, 0
+        values = round_values(*self.limits)
+        roundest = min(values, key=lambda v: len(f"{v:.15g}".rstrip("0")))
+        for origin, scaled in itertools.product((0, roundest), (False, True)):
+            power = math.floor(math.log10(abs(values - origin).max())) if scaled else 0
+            if (
+                max(len(number(v, ".12g")) for v in self._read(values, origin, power))
+                <= MOST_DIGITS
+            ):
+                break
+        return origin, power
+
+    def _read(self, values: Vector, origin: float, power: int) -> Vector:
+        decimals = 2 + power - math.floor(math.log10(self.high - self.low))
+        return np.round((values - origin) / 10.0**power, decimals)
+
+    @property
+    def title(self) -> str:
+        """The label, with whatever has been taken out of the ticks."""
+        origin, power = self._units
+        moved = f"{self.label} {'−+'[int(origin < 0)]} {number(abs(origin), '.15g')}"
+        title = (f"({moved})" if power else moved) if origin else self.label
+        return f"{title} / {number(10.0**power, '.0e')}" if power else title
+
     def labelled_ticks(self) -> dict[float, str]:
-        """About five round positions."""
+        """About five round positions, and what to write at each."""
         if self.ticks is not None:
             return self.ticks
         if self.log and self.high >= 30 * self.low:
@@ -97,7 +128,9 @@ class Axis:
             powers = range(stride * math.floor(low / stride), math.floor(high + 1e-9) + 1, stride)
             ticks = {10.0**p: number(10.0**p, "g" if abs(p) < 4 else ".0e") for p in powers}
         else:
-            ticks = {v: number(v, ".10g") for v in round_values(*self.limits)}
+            values = round_values(*self.limits)
+            read = zip(values, self._read(values, *self._units), strict=True)
+            ticks = {v: number(r, "g" if self.log else ".12g") for v, r in read}
         return {v: label for v, label in ticks.items() if -1e-9 <= self.fraction(v) <= 1 + 1e-9}
 
 
@@ -146,6 +179,7 @@ class Panel:
         axes = [
             {
                 "label": axis.label,
+                "title": axis.title,
                 "ticks": [[float(axis.fraction(v)), s] for v, s in axis.labelled_ticks().items()],
             }
             for axis in self.axes

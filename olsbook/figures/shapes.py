@@ -14,7 +14,8 @@ Limits = tuple[float, float]
 def padded(values: ArrayLike, fraction: float = 0.08) -> Limits:
     """Axis limits that hold every value with a margin."""
     low, high = float(np.min(values)), float(np.max(values))
-    margin = fraction * (high - low) or 0.5 * abs(high) or 1
+    same = high - low <= 1e-13 * abs(high)  # but for rounding
+    margin = (0.5 * abs(high) or 1) if same else fraction * (high - low)
     return low - margin, high + margin
 
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,10 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 from mpl_toolkits.mplot3d.proj3d import proj_transform
 
 from olsbook.figures.canvas import Canvas, styled
+from olsbook.figures.depth import Placed
 from olsbook.figures.marks import Mark
 from olsbook.figures.panel import Panel
-from olsbook.figures.scene import Frame
+from olsbook.figures.scene import Frame, rows
 from olsbook.figures.style import COLORS, WIDTH
 from olsbook.inputs import Matrix
 
@@ -41,7 +43,7 @@ def _style(mark: Mark) -> dict[str, Any]:
         "marker": "x" if mark.shape == "cross" else "o",
         "markersize": size,
         "fillstyle": "none" if mark.shape == "ring" else "full",
-        "markeredgewidth": {"dot": 0, "ring": 1.2, "cross": 1.8}[mark.shape],
+        "markeredgewidth": {"dot": 0, "ring": min(1.2, size / 4), "cross": 1.8}[mark.shape],
     }
 
 
@@ -79,6 +81,34 @@ def _draw_mark(ax: Any, mark: Mark, xy: Matrix, layer: int) -> None:
         ax.plot(*xy.T, **style)
 
 
+def _layers(panel: Panel, marks: Sequence[Mark]) -> list[tuple[Mark, Matrix]]:
+    """What to paint, from the back to the front: first, and faintly, what the plane hides."""
+    (ca, ce), (sa, se) = np.cos(np.radians(panel.view)), np.sin(np.radians(panel.view))
+    normal = next((m.normal for m in marks if isinstance(m, Placed) and m.normal), (0, 0, 1))
+    far, near = "-+" if np.dot(normal, [ca * ce, sa * ce, se]) > 0 else "+-"
+    layers: dict[str, list[tuple[Mark, Matrix]]] = {far: [], "0": [], near: []}
+    for mark in marks:
+        xy = panel.fractions(mark)[: mark.upto]
+        if not (isinstance(mark, Placed) and mark.sides):
+            layers["0"].append((mark, xy))
+            continue
+        sides = np.array(list(mark.sides))[: mark.upto]
+        for side, layer in layers.items():
+            look: Any = {"opacity": mark.opacity * (mark.faint if side == far else 1)}
+            part, here = replace(mark, **look), sides == side
+            if mark.kind == "points":
+                look["shape"] = mark.below if side == "-" else mark.shape
+                layer.append((replace(mark, **look), xy[here]))
+                continue
+            piece = np.arange(len(xy)) // 3
+            here = np.isin(piece, piece[here if side != "0" else sides != "0"], invert=side == "0")
+            layer.append((part, xy[here]))
+            if mark.kind == "line" and side != "0":
+                foot = replace(part, kind="points", size=mark.size + 2)
+                layer.append((foot, xy[here & (sides == "0")]))
+    return [pair for layer in layers.values() for pair in layer]
+
+
 def _add_panel(fig: Canvas, where: Any, panel: Panel, marks: Sequence[Mark]) -> None:
     ax: Any
     if panel.z is None:
@@ -97,31 +127,30 @@ def _add_panel(fig: Canvas, where: Any, panel: Panel, marks: Sequence[Mark]) -> 
             wall.pane.set_visible(False)
             wall.line.set_color(COLORS["guide"])
             wall.labelpad = -4
-    for layer, mark in enumerate(marks):
-        _draw_mark(ax, mark, panel.fractions(mark)[: mark.upto], layer)
+    for layer, (mark, xy) in enumerate(_layers(panel, marks)):
+        if len(xy):
+            _draw_mark(ax, mark, xy, layer)
     for name, axis in zip("xyz", panel.axes, strict=False):
         ticks = axis.labelled_ticks()
         getattr(ax, f"set_{name}ticks")([axis.fraction(v) for v in ticks], list(ticks.values()))
-        ax.set(**{f"{name}lim": (0, 1), f"{name}label": axis.label})
+        ax.set(**{f"{name}lim": (0, 1), f"{name}label": axis.title})
     ax.set_title(panel.title)
 
 
 def render(alt: str, panels: Sequence[Panel], frame: Frame) -> Canvas:
     """The frame's panels in rows, its read-out above them and one legend below."""
-    lead = int(panels[0].lead and len(panels) > 1)
-    rest = len(panels) - lead
-    across = 2 if rest == 4 else min(rest, 3)
-    down = lead - (-rest // across)
+    lead, down = int(panels[0].lead and len(panels) > 1), len(rows(panels))
+    across, plots = max(map(len, rows(panels))), frame.on(panels)
     width = WIDTH if across < 3 else 1.2 * WIDTH
     height = {1: 3.1, 2: 2.8, 3: 2.6}[across] + 0.6 * any(p.z for p in panels) * (3 - across)
     height *= 0.8 if down > 1 else 1
     lines = textwrap.wrap(frame.readout, round(12.5 * width))
-    named = {m.label: m for held in frame.panels for m in held if m.label and m.kind != "text"}
+    named = {m.label: m for _, held in plots for m in held if m.label and m.kind != "text"}
     columns = max(1, int(11 * width / (8 + max(map(len, named), default=0))))
     extra = 0.19 * len(lines) + 0.24 * -(-len(named) // columns)
     with styled(alt, down * height + extra, width if across > 1 else 0.85 * width) as fig:
         grid = fig.add_gridspec(down, across)
-        for i, (panel, marks) in enumerate(frame.on(panels)):
+        for i, (panel, marks) in enumerate(plots):
             where = grid[0, :] if i < lead else grid[i + lead * (across - 1)]
             _add_panel(fig, where, panel, marks)
         if named:

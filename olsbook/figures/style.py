@@ -17,7 +17,6 @@ WIDTH = 6.6  # inches: the width of the text in the PDF
 DPI = 180
 SITE_FLAG = "OLSBOOK_SITE"
 SITE_MIME = "application/vnd.olsbook.figure+json"
-TO_SEE = "To see it, choose Run All Cells in the Run menu."
 
 
 def building_site() -> bool:

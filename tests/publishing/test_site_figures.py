@@ -12,16 +12,65 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobil
 each_page = pytest.mark.parametrize("name", PAGES)
 
 
+SCREENS = [(360, 560), (560, 360), (375, 553), (844, 340), (768, 1024), (1366, 650), (1920, 1080)]
+STEPS = [(50, 50), (-50, 50), (-50, -50), (50, -50)]
+HEIGHTS = "figures => figures.map((figure) => figure.offsetHeight)"
+
+# Bring an explorer to the foot of the screen, and list what is out of view, covered or tiny.
+FLAWS = """async (root) => {
+    const settle = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    for (const _ of [1, 2]) {
+        root.scrollIntoView({ block: "center" });
+        await settle();
+        scrollBy(0, root.getBoundingClientRect().bottom - innerHeight + 2);
+    }
+    const parts = root.querySelectorAll(".ols-panels > svg, .ols-readout, input, button");
+    return [...parts].flatMap((part) => {
+        const { left, right, top, bottom, width, height } = part.getBoundingClientRect();
+        const spots = [[left + 5, top + 5], [right - 5, bottom - 5], [left + width / 2, top + 2]];
+        const seen = spots.every((spot) => part.contains(document.elementFromPoint(...spot)));
+        const least = { svg: [110, 85], INPUT: [70, 24] }[part.tagName] ?? [0, 0];
+        const name = part.ariaLabel ?? part.textContent;
+        return seen && width >= least[0] && height >= least[1] ? [] : [`${root.id}: ${name}`];
+    });
+}"""
+
+
 def unfold(page):
     """Open every drop-down, and wait for every figure to draw."""
-    page.evaluate("""() => {
-        const folded = "toggle-hidden";
-        document.querySelectorAll(`.${folded}`).forEach(e => e.classList.remove(folded));
-        document.querySelectorAll("article details").forEach(e => (e.open = true));
-    }""")
+    page.evaluate("document.querySelectorAll('article details').forEach(e => (e.open = true))")
     for scene in page.locator(".ols-scene").all():
         scene.scroll_into_view_if_needed()
         expect(scene.locator(".ols-mark").first).to_be_attached()
+
+
+@each_page
+def test_figures_keep_their_height_and_explorers_fit_every_screen(served, visit, name):
+    page = visit(served, f"book/{name}.html", **PHONE)
+    figures = page.locator(".ols-figure:not(details *)")
+    before = figures.evaluate_all(HEIGHTS)
+    unfold(page)
+    assert figures.evaluate_all(HEIGHTS) == before
+    flaws = {}
+    for width, height in SCREENS if page.locator(".ols-explore").count() else []:
+        page.set_viewport_size({"width": width, "height": height})
+        for explorer in page.locator(".ols-explore").all():
+            for flaw in explorer.evaluate(FLAWS):
+                flaws.setdefault(flaw, []).append((width, height))
+    assert flaws == {}
+
+
+def drags(page, explorer, grip, step):
+    """Whether dragging the grip by so many pixels moves a slider."""
+    explorer.scroll_into_view_if_needed()
+    sliders, box = explorer.get_by_role("slider"), grip.bounding_box()
+    before = sliders.evaluate_all("all => all.map((one) => one.value)")
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + step[0], y + step[1], steps=2)
+    page.mouse.up()
+    return sliders.evaluate_all("all => all.map((one) => one.value)") != before
 
 
 @each_page
@@ -42,6 +91,8 @@ def test_from_a_file_every_control_works(site, visit, name):
             assert not any("NaN" in picture for picture in pictures)
             explorer.get_by_role("button", name="Reset", exact=True).click()
             assert panels.inner_html() == first
+        for grip in explorer.locator(".ols-grip").all()[:1]:
+            assert any(drags(page, explorer, grip, step) for step in STEPS), explorer.inner_text()
         for button in explorer.get_by_role("button").all():
             button.click()
 
@@ -54,53 +105,58 @@ def test_figures_wait_until_they_are_near_and_steps_play(site, visit):
     page = visit(site.as_uri(), "book/06-gradient-descent.html")
     expect(page.locator(".ols-player")).not_to_have_count(0)
     assert page.locator(".ols-explore").last.locator("svg").count() == 0
-    explorer = page.locator(".ols-explore").first
-    explorer.scroll_into_view_if_needed()
+    unfold(page)
+    explorer = page.locator(".ols-explore", has=page.get_by_role("button", name="Play")).first
+    explorer = page.locator(f"[id='{explorer.get_attribute('id')}']")
     explorer.get_by_role("button", name="Play").click()
-    expect(explorer.get_by_role("slider")).to_have_attribute("aria-valuetext", "3000")
+    expect(explorer.get_by_role("button", name="Pause")).to_be_visible()
     expect(explorer.get_by_role("button", name="Play")).to_be_visible()
+    assert explorer.get_by_role("slider").evaluate_all("all => all.some((s) => s.value === s.max)")
 
 
-def test_print_and_a_browser_without_scripts_get_stills(site, visit, browser):
-    page = visit(site.as_uri(), "book/intro.html")
-    expect(page.locator(".ols-explore img")).to_be_hidden()
+def test_print_and_a_browser_without_scripts_get_light_stills(site, visit, browser):
+    page = visit(site.as_uri(), "book/intro.html", color_scheme="dark")
+    still, room = page.locator(".ols-explore img").first, page.locator(".ols-room").first
+    expect(still).to_be_hidden()
     page.emulate_media(media="print")
-    expect(page.locator(".ols-explore img")).to_be_visible()
-    plain = browser.new_page(java_script_enabled=False)
-    plain.goto(page.url)
-    expect(plain.locator(".ols-explore img")).to_be_visible()
+    expect(still).to_be_visible()
+    expect(still).to_have_css("filter", "none")
+    expect(room).to_be_hidden()
+    with browser.new_page(java_script_enabled=False) as plain:
+        plain.goto(page.url)
+        expect(plain.locator(".ols-explore img").first).to_be_visible()
+        expect(plain.locator(".ols-room").first).to_be_hidden()
 
 
-def test_touch_turns_a_3d_view_moves_a_slider_and_still_scrolls(served, visit):
-    page = visit(served, "book/08-plane.html", **PHONE)
+@pytest.mark.parametrize("from_a_file", [True, False])
+def test_an_explorer_opens_alone_with_its_settings(site, served, visit, from_a_file):
+    page = visit(site.as_uri() if from_a_file else served, "book/08-plane.html")
     unfold(page)
     explorer = page.locator(".ols-explore:has(.ols-solid)").first
-    view, slider = explorer.locator(".ols-solid").first, explorer.get_by_role("slider").first
-    camera = view.locator(".ols-grid")
-    session = page.context.new_cdp_session(page)
 
-    def swipe(target, dx, dy):
-        target.evaluate("e => e.scrollIntoView({block: 'center'})")
-        box, before = target.bounding_box(), page.evaluate("scrollY")
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        for k in range(9):
-            touch = [{"x": x + dx * k / 8, "y": y + dy * k / 8}]
-            kind = "touchMove" if k else "touchStart"
-            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touch})
-            page.wait_for_timeout(30)
-        page.wait_for_timeout(200)
-        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        return page.evaluate("scrollY") - before
+    def picture():
+        camera = explorer.locator(".ols-solid .ols-grid").first.get_attribute("d")
+        return explorer.locator(".ols-readout").inner_text(), camera
 
-    home, position = camera.get_attribute("d"), slider.input_value()
-    assert swipe(view, 80, 0) == 0
-    turned = camera.get_attribute("d")
-    swipe(slider, 130, 0)
-    assert slider.input_value() != position
-    assert camera.get_attribute("d") == turned != home
-    view.press("ArrowLeft")
-    assert camera.get_attribute("d") != turned
-    assert swipe(view, 0, -150) > 50
+    explorer.get_by_role("slider").first.press("End")
+    explorer.locator(".ols-solid").first.press("ArrowLeft")
+    words, home = picture()[0], explorer.get_attribute("id")
+    explorer.get_by_role("link", name="Full screen").click()
+    page.wait_for_url(f"**/{home}.html?*view=*")
+    expect(explorer.locator(".ols-readout")).to_have_text(words)
+    assert explorer.bounding_box()["height"] > 0.9 * page.viewport_size["height"]
+    assert explorer.evaluate(FLAWS) == []
+
+    address = page.url
+    explorer.get_by_role("slider").first.press("Home")
+    page.wait_for_url(lambda url: url != address)
+    before = picture()
+    page.reload()
+    assert picture() == before
+    page.goto(address.partition("?")[0] + "?view=a,b&nothing=1")
+    expect(explorer.locator(".ols-mark").first).to_be_attached()
+    page.get_by_role("banner").get_by_role("link").click()
+    expect(page.locator(f"[id='{home}']")).to_be_in_viewport()
 
 
 def test_the_front_page_fits_one_screen(served, visit):

@@ -2,16 +2,17 @@
 
 export default {
   render({ model, el }) {
-    const scene = model.get("scene");
-    const root = el.appendChild(element("div", scene.controls.length ? "ols-explore" : ""));
-    const id = Math.random(); // every view of the widget hears every reply
-    let deliver;
-    model.on("msg:custom", (reply) => reply.id === id && deliver(unpackFrame(reply, 0)));
+    const waiting = new Map(); // every view of the widget hears every reply
+    model.on("msg:custom", (reply) => {
+      waiting.get(reply.id)?.(reply);
+      waiting.delete(reply.id);
+    });
     const ask = (positions) =>
       new Promise((resolve) => {
-        deliver = resolve;
+        const id = Math.random();
+        waiting.set(id, resolve);
         model.send({ id, positions });
       });
-    mountScene(root, scene, unpackFrame(scene, 0), ask);
+    mountPlayer(el.appendChild(element("div")), model.get("scene"), ask);
   },
 };
