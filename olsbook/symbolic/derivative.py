@@ -1,6 +1,7 @@
 """`derive`: differentiate an expression, check the result, and show the working."""
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ from olsbook.symbolic.tidying import multiplied_out, tidy
 
 CHECKS, MARKING_POINTS = 3, 12
 STEP, EPS = 1e-5, np.finfo(float).eps
+UPRIGHT_D = re.compile(r"d(?=[uUvVp(\\])")
 CHAPTERS = {"vector": "02-vector-derivatives", "softmax": "15-beyond-least-squares"}
 
 
@@ -101,8 +103,9 @@ class Derivative:
     def steps(self) -> list[Step]:
         """The working: the differential, one rule at a time, and then the derivative."""
         x, f = symbol(self._x.name), "F" if "f" in self._symbols else "f"
-        meaning = rf"{f}({x} + d{x}) \approx {f}({x}) + d{f}"
-        start = f"d{f} = {latex(apply('d', self._f))}"
+        df, dx = rf"\mathrm{{d}}{f}", rf"\mathrm{{d}}{x}"
+        meaning = rf"{f}({x} + {dx}) \approx {f}({x}) + {df}"
+        start = f"{df} = {latex(apply('d', self._f))}"
         steps = [_step(start, "Take the differential", meaning, "def-differential")]
         unshown: list[Rule] = []
         for rule, terms in self._working:
@@ -113,19 +116,22 @@ class Derivative:
             if line is not None:
                 rules = dict.fromkeys(unshown)
                 names, identities = zip(*(used[:2] for used in rules), strict=True)
-                both = ", then ".join(names), r", \quad ".join(identities)
-                steps.append(_step(f"d{f} = {line}", *both, rule.label))
+                both = (
+                    ", then ".join(names),
+                    UPRIGHT_D.sub(r"\\mathrm{d}", r", \quad ".join(identities)),
+                )
+                steps.append(_step(f"{df} = {line}", *both, rule.label))
                 unshown = []
         if self._x.is_scalar:
-            left, kind, label = rf"\frac{{d{f}}}{{d{x}}}", "derivative", "def-differential"
-            meaning = rf"d{f} = {left} \, d{x}"
+            left, kind, label = rf"\frac{{{df}}}{{{dx}}}", "derivative", "def-differential"
+            meaning = rf"{df} = {left} \, {dx}"
         elif not self._f.is_scalar:
             left, kind, label = f"D{f}", "Jacobian", "def-vector-jacobian"
-            meaning = rf"d{f} = D{f} \, d{x}"
+            meaning = rf"{df} = D{f} \, {dx}"
         else:
             left, kind, label = rf"\nabla {f}", "gradient", "def-differential"
-            meaning = rf"(\nabla {f})^\top d{x}"
-            meaning = f"d{f} = " + (
+            meaning = rf"(\nabla {f})^\top {dx}"
+            meaning = f"{df} = " + (
                 rf"\operatorname{{tr}}({meaning})" if self._x.is_matrix else meaning
             )
             kind = "symmetric part of the gradient" if self._x.op == "symmetric" else kind

@@ -40,7 +40,7 @@ FORMS = {
         r"\operatorname{{logsumexp}}_{{\text{{rows}}}}({u})",
     ),
     "upright": ("{atom}[:, None]", ""),
-    "d": ("", "d{atom}"),
+    "d": ("", r"\mathrm{{d}}{atom}"),
 }
 Writer = Callable[[Formula], str]
 

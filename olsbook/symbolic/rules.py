@@ -94,14 +94,15 @@ RULES = {
     "sin": _entrywise("sin", r"\cos(u)", lambda f, u: apply("cos", u)),
     "cos": _entrywise("cos", r"-\sin(u)", lambda f, u: -apply("sin", u)),
     "tanh": _entrywise("tanh", r"(1 - \tanh(u)^2)", lambda f, u: 1 - f**2),
-    "sigmoid": _entrywise("sigmoid", r"p \odot (1 - p)", lambda f, u: f * (1 - f)),
+    "sigmoid": _entrywise("sigmoid", r"\operatorname{sigmoid}(u) \odot (1 - \operatorname{sigmoid}(u))", lambda f, u: f * (1 - f)),
     "abs": _entrywise("abs", r"\operatorname{sign}(u)", lambda f, u: apply("sign", u)),
     "relu": _entrywise("relu", "[u > 0]", lambda f, u: apply("step", u)),
     "sign": _entrywise("sign", "0", lambda f, u: number(0)),
     "step": _entrywise("step", "0", lambda f, u: number(0)),
-    "logsumexp": Rule("Log-sum-exp", r"d\ln \textstyle\sum e^{u_i} = p^\top du", SOFTMAX,
+    "logsumexp": Rule("Log-sum-exp",
+                      r"d\operatorname{logsumexp}(u) = \operatorname{softmax}(u)^\top du", SOFTMAX,
                       lambda G, f, u: G * apply("softmax", u)),
-    "softmax": Rule("Softmax", r"dp = (\operatorname{diag}(p) - pp^\top) \, du", SOFTMAX,
+    "softmax": Rule("Softmax p", r"dp = (\operatorname{diag}(p) - pp^\top) \, du", SOFTMAX,
                     lambda G, f, u: G * f - total(G * f) * f),
 }
 RULES["diagonal"] = RULES["diag"]

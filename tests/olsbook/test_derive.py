@@ -140,7 +140,7 @@ def test_random_expressions_agree_with_autograd(seed):
 
 def test_the_working_follows_the_book():
     steps = ob.derive(LOSS, "theta").steps
-    assert [(step.rule, step.formula) for step in steps[1:]] == [
+    assert [(step.rule, step.formula.replace(r"\mathrm{d}", "d")) for step in steps[1:]] == [
         ("Constant factor", r"df = \frac{1}{2} \, d(\|X \theta - y\|^{2})"),
         ("Squared norm", r"df = (X \theta - y)^\top \, d(X \theta - y)"),
         ("Sum rule", r"df = (X \theta - y)^\top \, d(X \theta)"),
