@@ -71,7 +71,8 @@ CHAIN, PRODUCT, LINEAR = "thm-identity-chain", "thm-identity-product", "thm-iden
 MATRIX, INVERSE, SOFTMAX = "thm-identity-matrix", "ex-identity-inverse", "thm-vector-chain"
 # fmt: off
 RULES = {
-    "add": Rule("Sum rule", "d(u + v) = du + dv", "def-differential", lambda G, f, i: G),
+    "add": Rule("Sum rule", r"d(au + bv) = a \, du + b \, dv", "def-differential",
+                lambda G, f, i: G * f.args[i].coef),
     "scaled": Rule("Constant factor", r"d(cu) = c \, du", "def-differential", _product),
     "linear": Rule("Constant matrix", r"d(AuB) = A \, du \, B", LINEAR, _matrix_product),
     "chain": Rule("Product rule", r"d(UV) = dU \, V + U \, dV", PRODUCT, _matrix_product),
@@ -91,6 +92,9 @@ RULES = {
                  lambda G, f, u: add(map(diag, G.terms))),
     "exp": _entrywise("exp", r"\exp(u)", lambda f, u: f),
     "log": _entrywise("ln", r"u^{-1}", lambda f, u: u**-1),
+    "softplus": Rule("Chain rule for ln(1 + exp)",
+                     r"d\ln(1 + \exp(u)) = \operatorname{sigmoid}(u) \odot du", CHAIN,
+                     lambda G, f, u: G * apply("sigmoid", u)),
     "sin": _entrywise("sin", r"\cos(u)", lambda f, u: apply("cos", u)),
     "cos": _entrywise("cos", r"-\sin(u)", lambda f, u: -apply("sin", u)),
     "tanh": _entrywise("tanh", r"(1 - \tanh(u)^2)", lambda f, u: 1 - f**2),
@@ -121,12 +125,15 @@ def _apply_rule(G: Formula, f: Formula, x: str) -> tuple[Rule, list[tuple[Formul
         powers = tuple(base**p for base, p in f.factors)
         f = Formula("mul", powers, f.shape, coef=f.coef, powers=(1,) * len(powers))
     key, (u, *_) = f.op, f.args
-    if f.op == "mul" and f.powers == (2,) and u.op == "norm":
-        return RULES["squared"], [(u.args[0], RULES["squared"].move(G, f, u.args[0]))]
+    # Two pairs of functions are so common that each has a rule of its own.
+    if f.powers == (2,) and u.op == "norm" or f.op == "log" and (u := u - 1).op == "exp":
+        rule = RULES["squared" if f.powers else "softplus"]
+        return rule, [(u.args[0], rule.move(G, f, u.args[0]))]
     if f.op in ("mul", "chain") and len(moving) == 1:
         key = "linear" if f.op == "chain" else "scaled" if f.powers[moving[0]] == 1 else "raised"
     rule, is_plural = RULES[key], f.op in ("add", "mul", "chain", "power")
-    moved = [(f.args[i], rule.move(G, f, i if is_plural else u)) for i in moving]
+    moved = [(f.args[i], rule.move(G, f, i if is_plural else f.args[0])) for i in moving]
+    moved = [(u / number(u.coef), G) for u, G in moved] if f.op == "add" else moved
     return rule, [(u.T, G.T) if u.op == "T" else (u, G) for u, G in moved]
 
 
@@ -137,9 +144,11 @@ def differentials(f: Formula, G: Formula, x: str) -> Iterator[tuple[Rule, Terms]
         # A formula comes after all that hold it, so that its terms are collected first.
         outermost = max(pending, key=lambda u: u.weight)
         rule, moved = _apply_rule(terms[outermost], outermost, x)
-        terms = {u: G for u, G in terms.items() if u is not outermost}
-        for u, G in moved:
-            terms[u] = tidy(terms[u] + G if u in terms else G)
+        pairs = [pair for u, G in terms.items() for pair in (moved if u is outermost else [(u, G)])]
+        changed, terms = dict(moved), {}
+        for u, G in pairs:
+            terms[u] = terms[u] + G if u in terms else G
+        terms |= {u: tidy(terms[u]) for u in changed}
         terms = {u: G for u, G in terms.items() if G.coef}
         yield rule, terms
 

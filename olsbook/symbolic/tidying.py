@@ -94,5 +94,5 @@ def tidy(u: Formula) -> Formula:
     """An equal formula that is as short as these two moves can make it."""
     if u.weight > MOST_WEIGHT:
         raise ValueError("The derivative is too long to write out. Differentiate it in parts.")
-    forms = dict.fromkeys([u, add(multiplied_out(u))])
+    forms = dict.fromkeys([add([u]), u, add(multiplied_out(u))])
     return min([*map(_factored, forms), u], key=_length)

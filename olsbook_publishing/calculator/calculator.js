@@ -113,7 +113,9 @@ function calculator(root) {
     showNames(reply);
     if (reply.error) return;
     const { list, next, open } = working(reply.steps, "Next step");
-    const all = button("All steps", () => { while (!next.disabled) open(); });
+    const all = button("All steps", () => {
+      while (!next.disabled) open();
+    });
     const again = button("Differentiate this", () => ((box.value = reply.code), work()));
     const copies = [copier("Copy LaTeX", () => reply.latex), copier("Copy NumPy", () => reply.code), copier("Copy link", () => location.href)];
     result.append(

@@ -61,6 +61,11 @@ FUNCTIONS = {
         ("softmax(z)", "z", "diag(softmax(z)) - outer(softmax(z), softmax(z))"),
         ("log(det(S)) + lam * trace(S)", "S", "lam * eye(len(S)) + inv(S)"),
         ("np.log(np.linalg.det(A))", "A", "inv(A).T"),
+        (
+            "log(det(S)) + (x - m) @ inv(S) @ (x - m)",
+            "S",
+            "inv(S) - outer(inv(S) @ (x - m), inv(S) @ (x - m))",
+        ),
         ("trace(A @ S)", "S", "(A.T + A) / 2"),
         ("trace(A @ X @ B)", "X", "A.T @ B.T"),
         ("a @ X @ b", "X", "outer(a, b)"),
