@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 import olsbook as ob
 from olsbook import Matrix, Vector
@@ -26,6 +25,7 @@ from olsbook.figures import (
     padded,
     points,
     residuals,
+    round_values,
     segments,
     straight_line,
     text,
@@ -84,11 +84,6 @@ def three_residuals(x: Vector, y: Vector, theta: Vector) -> BookFigure:
     return draw("Three points, each joined to a line by an upright segment.", (panel, marks))
 
 
-def _round_values(centre: float, reach: float, most: int) -> Vector:
-    locator = MaxNLocator(most, steps=[1, 2, 5, 10])
-    return np.asarray(locator.tick_values(centre - reach, centre + reach))
-
-
 def _typical(x: Vector, e: Vector) -> list[int]:
     """Observations spread along x, with residuals of ordinary size and alternating sign."""
     groups = np.array_split(np.argsort(x), min(MOST_SQUARES, len(x)))
@@ -131,8 +126,9 @@ def fit_by_hand(x: Vector, y: Vector) -> Explorer:
     best = ob.solve_qr(X, y)
     least, chosen = ob.loss(X, y, best), _typical(x, y - X @ best)
     reach = 0.48 * y.std() / x.std()
-    intercepts = _round_values(best[0], reach * np.sqrt(np.mean(x**2)), 30)
-    slopes = _round_values(best[1], reach, 50)
+    lift = reach * np.sqrt(np.mean(x**2))
+    intercepts = round_values(best[0] - lift, best[0] + lift, 30)
+    slopes = round_values(best[1] - reach, best[1] + reach, 50)
 
     # Stretching x by hand lets the panel keep equal units, so that squares are square at any width.
     x_axis, y_axis = Axis("x", *padded(x, 0.12)), Axis("y", *padded(y, 0.12))
@@ -159,11 +155,14 @@ def fit_by_hand(x: Vector, y: Vector) -> Explorer:
             else f"Can you get it down to {least:,.2f}?"
         )
         squares = _squares(stretch * x[chosen], y[chosen], e[chosen], np.copysign(1, best[1]))
-        fit = straight_line(theta / [1, stretch], stretched.limits, size=2.5, label="your line")
+        fit = straight_line(
+            theta / [1, stretch], stretched.limits, size=2.5, label="your line", drag="intercept"
+        )
+        dot = points(*theta, color="fit", size=11, label="your θ", drag=("intercept", "slope"))
         return Frame(
             f"Half the area of all {len(x)} squares{drawn} is J\u00a0=\u00a0{loss:,.2f}. {verdict}",
             [cloud, *squares, fit, owners],
-            [*contours, optimum(best), points(*theta, color="fit", size=11, label="your θ")],
+            [*contours, optimum(best), dot],
         )
 
     return explore(
@@ -216,14 +215,22 @@ def outlier(x: Vector, y: Vector) -> Explorer:
                 ),
                 straight_line(squares, data.x.limits, size=2.5, label="least squares"),
                 segments([place, height], [place, squares @ [1, place]]),
-                points(place, height, color="ink", size=10, shape="ring", label="extra point"),
+                points(
+                    place,
+                    height,
+                    color="ink",
+                    size=10,
+                    shape="ring",
+                    label="extra point",
+                    drag=("height", "place"),
+                ),
             ],
             [
                 line(pull.x.limits, clean[1], color="guide", size=1.2),
                 line(heights, fits[place][:, 1, 1], color="other", dash=True),
                 line(heights, fits[place][:, 0, 1], size=2.5),
                 points(height, sizes[1], color="other", size=8),
-                points(height, squares[1], color="fit", size=9),
+                points(height, squares[1], color="fit", size=9, drag="height"),
             ],
         )
 

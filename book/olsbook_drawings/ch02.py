@@ -103,7 +103,9 @@ def compass(X: Matrix, y: Vector, theta: Vector) -> Explorer:
             f"rate {number(rate, '.2f')}. {verdict}",
             [
                 *ground,
-                arrows(theta, theta + _REACH * u, color="fit", label="your direction u"),
+                arrows(
+                    theta, theta + _REACH * u, color="fit", label="your direction u", drag="angle"
+                ),
                 text("u", *(theta + _REACH * u + 0.45 * np.array([u[1], -u[0]]))),
                 points(*theta, color="ink", size=8),
             ],
@@ -112,7 +114,7 @@ def compass(X: Matrix, y: Vector, theta: Vector) -> Explorer:
                 line([steepest, steepest], [0, size], color="path", size=3),
                 text("‖∇J‖", steepest, size, at="above"),
                 line([angle, angle], [0, rate], color="fit"),
-                points(angle, rate, color="fit", size=10),
+                points(angle, rate, color="fit", size=10, drag="angle"),
             ],
         )
 

@@ -82,9 +82,9 @@ def losing_symmetry(S: Matrix) -> Explorer:
                 *background,
                 segments([0, 0], x, color="ink"),
                 arrows(x, gradient_tip, color="path", size=4, label="gradient (A + Aᵀ)x"),
-                arrows(x, guess_tip, color="fit", size=1.5, label="guess 2Ax"),
+                arrows(x, guess_tip, color="fit", size=1.5, label="guess 2Ax", drag="t"),
                 segments(gradient_tip, guess_tip, size=2, dash=True, label="gap 2Kx"),
-                points(*x, color="ink", size=8, label="x"),
+                points(*x, color="ink", size=8, label="x", drag="degrees"),
             ],
         )
 

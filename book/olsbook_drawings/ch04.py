@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import olsbook as ob
-from olsbook import Vector
-from olsbook.calculus.differences import Function
+from olsbook import Array, Vector
 from olsbook.figures import (
     Axis,
     BookFigure,
@@ -25,6 +24,8 @@ from olsbook.figures import (
     segments,
     straight_line,
 )
+
+Function = Callable[[Array], Any]
 
 STEPS = np.array([float(f"{digit}e{power}") for power in range(-17, 0) for digit in "12359"] + [1])
 BEST = {"Best forward": 3e-8, "Best central": 9e-6}  # for exp, as the chapter derives
@@ -105,7 +106,7 @@ def step_size(functions: Mapping[str, tuple[Function, float]]) -> Explorer:
             if forward == central == 1
             else f"The relative error is {sizes[0]} forward and {sizes[1]} central.",
             [
-                segments([h, FLOOR], [h, 10], color="guide"),
+                segments([h, FLOOR], [h, 10], color="guide", size=2, drag="h"),
                 *curves[name],
                 points(h, forward, color="fit", size=9),
                 points(h, central, color="data", size=11, shape="ring"),

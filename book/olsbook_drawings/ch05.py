@@ -12,6 +12,7 @@ from olsbook.figures import (
     Mark,
     Panel,
     Slider,
+    area,
     arrows,
     draw,
     ellipses,
@@ -22,7 +23,6 @@ from olsbook.figures import (
     padded,
     points,
     residuals,
-    segments,
     straight_line,
     text,
 )
@@ -60,34 +60,20 @@ def two_lines(x: Vector, y: Vector, first: Vector, second: Vector) -> BookFigure
     )
 
 
-def _protractor(X: Matrix, e: Vector) -> list[Mark]:
-    """The residual held upright, with a column at its true angle on either side of it."""
-    cosines = X.T @ e / np.linalg.norm(X, axis=0) / np.linalg.norm(e)
-    marks = [
-        segments([-1.05, 0], [1.05, 0], color="guide", dash=True),
-        arrows([0, 0], [0, 1], color="residual"),
-        text("e", 0, 1, color="residual", at="above"),
-    ]
-    columns = [("ones", -1, "ink", 0.25), ("x", 1, "other", 0.35)]
-    for angle, (name, side, color, radius) in zip(np.arccos(cosines), columns, strict=True):
-        turn = np.linspace(0, angle, 13)
-        across, up = side * np.sin(turn), np.cos(turn)
+def _bars(sums: Vector) -> list[Mark]:
+    """A labelled bar for each of the two sums. One that is too long runs off the panel."""
+    marks = [line([-0.6, 1.6], 0, color="guide", size=1)]
+    for place, (height, color) in enumerate(zip(sums, ("ink", "other"), strict=True)):
+        corners = [place, 0] + np.array([[-1, 0], [-1, 1], [1, 1], [1, 0]]) * [0.25, height]
         marks += [
-            line(radius * across, radius * up, color=color, size=1),
-            arrows([0, 0], [across[-1], up[-1]], color=color),
-            text(
-                f"{name} {np.degrees(angle):.0f}°",
-                side * max(abs(across[-1]), 0.9),
-                up[-1],
-                color=color,
-                at="above" if up[-1] > -1e-9 else "below",
-            ),
+            area(corners, color, opacity=0.6),
+            text(number(height, ".1f"), place, 0, at="below" if height > 1e-9 else "above"),
         ]
     return marks
 
 
-def right_angles(x: Vector, y: Vector) -> Explorer:
-    """Move a line, and watch the angle between its residual and each column of X."""
+def two_sums(x: Vector, y: Vector) -> Explorer:
+    """Move a line, and watch the dot product of its residual with each column of X."""
     X = ob.design_matrix(x)
     best, gram, target = ob.solve_qr(X, y), X.T @ X, X.T @ y
     data = Panel(Axis("x", -0.3, 2.3), Axis("y", -2, 11))
@@ -96,8 +82,8 @@ def right_angles(x: Vector, y: Vector) -> Explorer:
     ones, feature = ((target[j] - gram[j, 0] * ends) / gram[j, 1] for j in range(2))
     background = [
         ellipses(best, X, np.array([0.5, 1, 2, 3, 4.5]) ** 2 / 2, opacity=0.6),
-        line(ends, ones, color="ink", size=1.4, label="1ᵀe = 0"),
-        line(ends, feature, color="other", dash=True, label="xᵀe = 0"),
+        line(ends, ones, color="ink", size=1.4, label="Σe = 0"),
+        line(ends, feature, color="other", dash=True, label="Σxe = 0"),
         optimum(best),
     ]
 
@@ -112,30 +98,28 @@ def right_angles(x: Vector, y: Vector) -> Explorer:
             (False, False): "The residual is orthogonal to neither column.",
         }
         return Frame(
-            f"1ᵀe = {number(dots[0], '.1f')}, xᵀe = {number(dots[1], '.1f')} and "
+            f"Σe = {number(dots[0], '.1f')}, Σxe = {number(dots[1], '.1f')} and "
             f"J = {ob.loss(X, y, theta):.2f}. "
             + verdicts[abs(dots[0]) < 1e-9, abs(dots[1]) < 1e-9],
             [
                 residuals(x, y, X @ theta, size=2.5),
-                straight_line(theta, data.x.limits, label="your line"),
+                straight_line(theta, data.x.limits, label="your line", drag="intercept"),
                 points(x, y, size=8),
             ],
-            [*background, points(*theta, color="fit", size=9)],
-            _protractor(X, e),
+            [*background, points(*theta, color="fit", size=9, drag=("intercept", "slope"))],
+            _bars(dots),
         )
 
-    dial = Panel(
-        Axis("across e", -1.7, 1.7, ticks={}), Axis("along e", -1.35, 1.35, ticks={}), equal=True
-    )
+    sums = Panel(Axis("the two sums", -0.6, 1.6, ticks={0: "Σe", 1: "Σxe"}), Axis("value", -6, 6))
     return explore(
         frame,
         {
             "intercept": Slider("Intercept θ₀", np.arange(-10, 21) / 10, 1.5, show=".1f"),
             "slope": Slider("Slope θ₁", np.arange(10, 41) / 10, 1.5, show=".1f"),
         },
-        [data, plane, dial],
-        alt="A line through three points, its place on the contours of the loss, and the angle "
-        "between its residual and each column of X. Both angles are 90° only at the minimum.",
+        [data, plane, sums],
+        alt="A line through three points, its place on the contours of the loss, and two bars "
+        "for the sums in the normal equations. Both bars vanish only at the minimum.",
         jumps={
             "Minimum": {"intercept": best[0], "slope": best[1]},
             "Ones only": {"intercept": 1.5, "slope": 1.5},
@@ -159,7 +143,11 @@ def slices(X: Matrix, y: Vector, elsewhere: Vector) -> Explorer:
         return Frame(
             f"In this direction the first derivative is {number(slope, '.2f')} and the second "
             f"is {np.sum((X @ v) ** 2):.2f}.",
-            [*contours, arrows(walk[0], walk[-1], color="fit"), points(*theta, color="ink")],
+            [
+                *contours,
+                arrows(walk[0], walk[-1], color="fit", drag="degrees"),
+                points(*theta, color="ink"),
+            ],
             [
                 line(
                     t[[0, -1]], here + slope * t[[0, -1]], color="path", dash=True, label="tangent"
@@ -173,7 +161,7 @@ def slices(X: Matrix, y: Vector, elsewhere: Vector) -> Explorer:
         frame,
         {
             "place": Slider("Slice through", list(places), "elsewhere"),
-            "degrees": Slider("Direction", range(0, 181, 3), 90, show=lambda d: f"{d}°"),
+            "degrees": Slider("Direction", range(0, 361, 3), 90, show=lambda d: f"{d}°"),
         },
         [plane, Panel(Axis("distance along the slice", -1.5, 1.5), Axis("loss J", -2, 13))],
         alt="A straight slice across the contours of the loss. Along it the loss is a parabola "
