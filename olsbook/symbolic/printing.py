@@ -186,7 +186,8 @@ def _product_latex(u: Formula) -> str:
         if p != 1:
             return _atom(base, latex) + (f"^{{{p}}}" if base.is_scalar else rf"^{{\odot {p}}}")
         if base.op == "chain":
-            is_bare = len(u.args) == 1 or base == u.parts[1] or "d" in (a.op for a in base.args)
+            is_d = base.is_scalar and "d" in (link.op for link in base.args)
+            is_bare = is_d or len(u.args) == 1 or base == u.parts[1]
             return latex(base) if is_bare else f"({latex(base)})"
         return f"({latex(base)})" if base.op == "add" else latex(base)
 

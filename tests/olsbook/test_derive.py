@@ -59,7 +59,7 @@ FUNCTIONS = {
             "X.T @ (softmax(X @ W, axis=1) - Y)",
         ),
         ("softmax(z)", "z", "diag(softmax(z)) - outer(softmax(z), softmax(z))"),
-        ("log(det(S)) + lam * trace(S)", "S", "lam * eye(len(S)) + inv(S)"),
+        ("log(det(S)) + lam * trace(S)", "S", "inv(S) + lam * eye(len(S))"),
         ("np.log(np.linalg.det(A))", "A", "inv(A).T"),
         (
             "log(det(S)) + (x - m) @ inv(S) @ (x - m)",
