@@ -27,6 +27,10 @@ parts:
       - file: book/12-trusting-a-fit
       - file: book/13-beyond-the-line
       - file: book/14-your-own-data
+  - caption: Beyond
+    numbered: 2
+    chapters:
+      - file: book/15-beyond-least-squares
   - caption: Try it
     chapters:
       - file: book/calculator

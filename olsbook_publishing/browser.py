@@ -44,14 +44,13 @@ def firefox() -> Iterator[Marionette]:
             app="fxdesktop",
             port=port,
             headless=True,
-            workspace=folder,
             gecko_log=folder,
         )
         try:
             driver.start_session()
             yield driver
         finally:
-            driver.quit(in_app=False, clean=True)
+            driver.cleanup()
 
 
 @contextmanager

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from docutils import nodes
 from fontTools import subset
-from fontTools.ttLib import TTFont
+from fontTools.ttLib import TTFont, newTable
+from fontTools.ttLib.tables.ttProgram import Program
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import SphinxError
@@ -102,6 +103,14 @@ def _usual_characters(path: Path) -> bytes:
     font, subsetter = TTFont(path, recalcTimestamp=False), subset.Subsetter()
     subsetter.populate(unicodes=USUAL)
     subsetter.subset(font)
+    # With no instructions of its own, a font is fitted to the pixels by guesswork on Linux, and a
+    # small θ passes for θ with a hat. These only switch on dropout control.
+    font["prep"] = newTable("prep")
+    font["prep"].program = Program()
+    font["prep"].program.fromAssembly(
+        ["PUSHW[]", "511", "SCANCTRL[]", "PUSHB[]", "4", "SCANTYPE[]"]
+    )
+    font["maxp"].maxStackElements = 1
     font.save(buffer := io.BytesIO())
     return buffer.getvalue()
 
