@@ -219,13 +219,13 @@ def damping(
     step: Callable[[Vector, float], Vector],
 ) -> Explorer:
     """One step from `start`, under more and more damping."""
-    (x, y), alphas = data, 10 ** (np.arange(-16, 21) / 4)
+    (x, y), alphas = data, 10 ** (3 + np.arange(31) / 20)
     ends = [start + step(start, alpha) for alpha in alphas]
     grid = np.linspace(x.min(), x.max(), 61)
     with np.errstate(over="ignore"):
         curves = [np.clip(curve(theta, grid), -100, 100) for theta in ends]
         before, *after = (np.sqrt(np.mean((y - curve(v, x)) ** 2)) for v in [start, *ends])
-    errors = Panel(Axis("damping α", 5e-5, 2e5, log=True), Axis("RMS error", 1, 1e5, log=True))
+    errors = Panel(Axis("damping α", 900, 35_000, log=True), Axis("RMS error", 2, 150, log=True))
 
     def frame(position: int) -> Frame:
         return Frame(
@@ -237,18 +237,18 @@ def damping(
             ],
             [
                 line(errors.x.limits, before, color="guide", dash=True, label="start"),
-                line(alphas, after, color="residual", label="after one step"),
+                line(alphas, after, label="after one step"),
                 points(alphas[position], after[position], color="fit", size=8, drag="position"),
             ],
         )
 
     slider = Slider(
-        "Damping α", range(len(alphas)), 16, show=lambda position: number(alphas[position], ".1e")
+        "Damping α", range(len(alphas)), 6, show=lambda position: f"{alphas[position]:,.0f}"
     )
     return explore(
         frame,
         {"position": slider},
-        [Panel(Axis("x", -0.2, 6.2), Axis("y", -1, 13)), errors],
+        [Panel(Axis("x", -0.2, 6.2), Axis("y", -1, 25)), errors],
         alt="With little damping, one step throws the curve far above the data. With much, it "
         "hardly moves. In between, it lowers the error.",
         jumps={"Best damping": {"position": int(np.argmin(after))}},

@@ -94,6 +94,7 @@ ALSO_GOOD = {
     "from Windows": (csv(lineterminator="\r\n").encode("utf-8-sig"), {}),
     "cp1252": (changed("year", "année").encode("cp1252"), {"encoding": "cp1252"}),
     "aligned": (BIRDS.astype(object).fillna("NA").to_string(index=False), {"sep": r"\s+"}),
+    "two kinds of accent": (changed("Adelie", "Ade\u0301lie").replace("Adelie", "Adélie"), {}),
     "comments": ("# Penguins\n" + csv(), {"comment": "#"}),
     "blank first line": ("\n" + csv(), {}),
     "notes on two lines": (csv(BIRDS.assign(note='5", or\nso')), {}),
@@ -136,6 +137,10 @@ MISREAD = {name: (text, {}, cause) for name, (text, _, cause) in NEEDS_OPTIONS.i
     "infinity": (changed("39.5", "inf"), {}, "bill has no finite value in row 2"),
     "row of units": (changed("year\n", "year\n,mm,,g,\n"), {}, "row 1 is 'mm'"),
     "header twice": (csv() + csv(), {}, "row 345 is 'bill'"),
+    "capitals": (changed("female", "Male"), {}, r"'sex' has the categories \['male', 'Male'\]"),
+    "full stop": (changed("female", "male."), {}, "'male.'.*Spell each in one way"),
+    "a mark for a gap": (csv(BIRDS.fillna({"sex": "?"})), {}, r"\['\?'\].*na_values"),
+    "name twice": (changed("year", "bill"), {}, "Two columns"),
     "few rows": (csv(BIRDS[:3]), {}, "3 complete rows are too few"),
     "no rows": (csv(BIRDS[:0]), {}, "Every entry of 'species' is missing"),
     "empty column": (csv(BIRDS.assign(bill=np.nan)), {}, "Every entry of 'bill' is missing"),
@@ -200,13 +205,15 @@ DATES = {"parse_dates": ["x"], "date_format": "%d/%m/%y"}
         ('x,y,who\n1,2,Al\n2,3,"\n3,5,"\n4,4,Bo\n5,7,Cy\n', {}, "4 rows.*Row 2 spans lines"),
         ("x,y\n1,2\n-200,3\n2,5\n-200,4\n3,7\n5,9\n", {}, "x: -200 comes 2 times"),
         ("x,y\n1,9999\n2,3\n3,5\n4,4\n5,9999\n6,9\n", {}, "y: 9999 comes 2 times"),
-        ("x,y\na,1\nb,3\nB.,5\na,4\nb,2\n", {}, r"\['b', 'B.'\] the same"),
-        ("x,y\na,1\n?,3\nb,5\na,4\nb,2\n", {}, r"\['\?'\] mark missing"),
-        ("x,y,x\n1,1,1\n2,3,2\n3,2,4\n", {}, "two columns have this name"),
     ],
 )
 def test_what_can_only_be_suspected_is_named(run, contents, options, words):
     assert re.search(words, run(contents, options, "y ~ x")["printed"])
+
+
+def test_categories_that_only_look_alike_can_be_kept(run):
+    first = run("x,y\nAa,1\naa,3\nAa,2\naa,6\n", {}, "y ~ C(x)")["first"]
+    assert np.allclose(first.coef, [1.5, 3])
 
 
 def test_dates_left_as_text_stop_the_fit(run):

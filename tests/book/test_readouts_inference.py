@@ -105,11 +105,11 @@ def test_the_penalty():
 
 
 def test_the_damping():
-    """For a constant model, the damped step is the mean residual divided by 1 + α."""
+    """A constant model, with a step that shrinks in proportion to the damping."""
     data = np.arange(3.0), np.array([2.0, 4, 9])
-    explorer = ch13.damping(data, lambda t, u: t + 0 * u, np.zeros(1), lambda _, a: 5 / (1 + a))
-    for position, alpha in [(0, 1e-4), (16, 1), (36, 1e5)]:
-        expected = [rms(data[1]), rms(data[1] - 5 / (1 + alpha))]
+    explorer = ch13.damping(data, lambda t, u: t + 0 * u, np.zeros(1), lambda _, a: 5e3 / a)
+    for position, alpha in [(0, 1e3), (6, 10**3.3), (30, 10**4.5)]:
+        expected = [rms(data[1]), rms(data[1] - 5e3 / alpha)]
         assert said(explorer, position=position) == rounded(expected)
 
 
