@@ -2,7 +2,7 @@ title: Least Squares through Matrix Derivatives
 author: The olsbook contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", "**/.*", _build, assignments, book/assignments, dist, docs, node_modules, "olsbook*", tests]
+exclude_patterns: [".*", "**/.*", _build, assignments, dist, docs, node_modules, "olsbook*", tests]
 
 execute:
   execute_notebooks: cache

@@ -34,10 +34,17 @@ parts:
   - caption: Try it
     chapters:
       - file: book/calculator
+      - file: book/playground
   - caption: Reference
     chapters:
       - file: book/identity-sheet
       - file: book/notation
       - file: book/api
       - file: book/assignments
+        sections:
+          - file: book/assignments/derivatives
+          - file: book/assignments/normal-equations
+          - file: book/assignments/gradient-descent
+          - file: book/assignments/pseudoinverse
+          - file: book/assignments/plane
       - file: book/instructors

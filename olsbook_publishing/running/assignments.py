@@ -5,7 +5,6 @@ from base64 import b64encode
 from html import escape
 from pathlib import Path
 
-from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.errors import ExtensionError
 
@@ -14,7 +13,7 @@ from olsbook_publishing.running.notebooks import is_notebook, read_cells
 KEY = "olsbook_assignment"
 WRITTEN = (
     '<div class="ols-field ols-written"><label>Your answer, in Markdown. Formulas go between '
-    'dollar signs.<textarea rows="12" readonly>{text}</textarea></label>'
+    'dollar signs.<textarea rows="12" autocomplete="off" readonly>{text}</textarea></label>'
     '<div class="ols-bar" data-cell="{id}"><span role="status"></span></div></div>'
 )
 
@@ -62,14 +61,6 @@ def _prepare(app: Sphinx, docname: str, source: list[str]) -> None:
     source[0] = json.dumps(notebook)
 
 
-def _leave_out_of_print(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """The PDF gives an assignment's title and its opening paragraph."""
-    for part in list(doctree.findall(nodes.Element)) if app.builder.format != "html" else []:
-        if part.tagname == "start_of_file" and is_assignment(app, part["docname"]):
-            del next(part.findall(nodes.section))[2:]
-
-
 def connect(app: Sphinx) -> None:
     """Add this part to the build."""
     app.connect("source-read", _prepare, priority=900)
-    app.connect("doctree-resolved", _leave_out_of_print)

@@ -22,7 +22,8 @@ UNFOLD = '<button type="button" class="ols-unfold" aria-expanded="false">Code</b
 ELSEWHERE = '<span>Needs {}: <a href="#your-copy">download</a> to run it in JupyterLab.</span>'
 PASTE = (
     '<div class="ols-field"><label>Your two columns'
-    '<textarea rows="8" wrap="off" spellcheck="false" readonly>\n{}</textarea></label></div>'
+    '<textarea rows="8" wrap="off" spellcheck="false" autocomplete="off" readonly>'
+    "\n{}</textarea></label></div>"
 )
 NOT_BUILT = (
     '<p class="ols-notice">This copy of the site was built without npm, or with no network, so its '
@@ -33,6 +34,7 @@ YOUR_COPY = (
     '<div class="ols-copy" id="your-copy" data-cells="{cells}" data-version="{version}" '
     'data-notebook="_sources/{page}.ipynb"{assignment}><p>{words}</p>'
     '<button type="button" class="ols-download">Download with my changes</button> '
+    '<button type="button" class="ols-clear">Clear this page</button> '
     '<span role="status"></span></div>'
 )
 KEPT = "What you type on this page is kept in this browser, and is sent nowhere. "

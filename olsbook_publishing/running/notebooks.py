@@ -11,6 +11,7 @@ from sphinx.application import Sphinx
 
 EXERCISE = re.compile(r"\{exercise\}(?:.*\n:label: (\S+))?")
 OF_AN_EXERCISE = {"exercise", "exercise-check", "solution"}
+UNANSWERED = "YOUR ANSWER HERE"
 KEY = "olsbook_cells"
 
 
@@ -33,7 +34,7 @@ class PageCell:
         """What the reader edits."""
         if self.role == "paste":
             return str(ast.literal_eval(self.source.partition("=")[2].strip()))
-        return self.source
+        return "" if self.role == "written" and self.source == UNANSWERED else self.source
 
 
 def _role(cell: dict[str, Any]) -> str | None:

@@ -44,7 +44,7 @@ def _run(request: bytes, packages: bytes) -> bytes:
             "-E",
             "-m",
             "page_kernel.trial",
-            Path(np.__path__[0]).parent,
+            str(Path(np.__path__[0]).parent),
         ]
         done = subprocess.run(
             command, input=request, cwd=folder, capture_output=True, timeout=MOST_SECONDS

@@ -76,7 +76,7 @@ def execute(
             outcome.missing |= dict.fromkeys(set_by([statement]), cause)
 
     with redirect_stdout(outputs), redirect_stderr(outputs), warnings.catch_warnings():
-        warnings.showwarning = lambda text, kind, *_: print(f"{kind.__name__}: {text}")  # type: ignore[assignment]
+        warnings.showwarning = lambda text, kind, *_: print(f"{kind.__name__}: {text}")
         try:
             waiting += ast.parse(cell.source, file).body
             while waiting:

@@ -25,7 +25,8 @@ def _is_stateful(value: Any) -> bool:
     if isinstance(value, tuple):
         return any(map(_is_stateful, value))
     frozen = getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
-    return not (isinstance(value, INERT) or callable(value) or frozen)
+    function = callable(value) and type(value).__module__ != "__main__"
+    return not (isinstance(value, INERT) or function or frozen)
 
 
 def _copies(values: dict[str, Any]) -> dict[str, Any]:
@@ -91,18 +92,18 @@ class Kernel:
         ]:
             cell, wanted = cells[due[0]], needs[due[0]]
             self._send({"kind": "start", "cell": cell.id, "waiting": len(due) - 1})
-            self._results[cell.id] = self._run_one(cell, self._inputs(cells, wanted), wanted.names)
+            self._results[cell.id] = self._run_one(cell, self._inputs(cells, wanted), wanted)
             if self._stateful != planned_with:
                 planned_with, needs = set(self._stateful), plan(cells, self._stateful)
         return needs
 
-    def _run_one(self, cell: Cell, inputs: list[_Result], wanted: set[str]) -> _Result:
+    def _run_one(self, cell: Cell, inputs: list[_Result], needs: Needs) -> _Result:
         known: dict[str, Any] = {}
         for earlier in inputs:
             known |= earlier.values
         missing = {name: why for name, why in known.items() if isinstance(why, Missing)}
         given = {name: value for name, value in known.items() if name not in missing}
-        given |= _copies({name: given[name] for name in wanted & given.keys()})
+        given |= _copies({name: given[name] for name in needs.names & given.keys()})
         self._enter(given)
 
         outputs = Outputs(lambda output: self._send(output | {"cell": cell.id}))
@@ -111,13 +112,7 @@ class Kernel:
         values = {
             name: value
             for name, value in self._namespace.items()
-            if not name.startswith("__")
-            and (
-                name in cell.names.changes
-                or name not in given
-                or value is not given[name]
-                or (name in wanted and _is_stateful(value))
-            )
+            if name in needs.gives or (name not in given and not name.startswith("__"))
         } | outcome.missing
         self._stateful = {pair for pair in self._stateful if pair[0] != cell.id}
         self._stateful |= {(cell.id, name) for name in values if _is_stateful(values[name])}

@@ -15,6 +15,7 @@ class Use(Enum):
 
     READ = auto()
     DEFER = auto()  # a function will read it when it is called
+    DEFER_CHANGE = auto()  # a function will change it when it is called
     BIND = auto()
     MAYBE_BIND = auto()  # in one branch, so the earlier value may survive
     CHANGE = auto()  # x[0] = 1
@@ -34,6 +35,7 @@ class Names:
     changes: set[str] = field(default_factory=set)
     deferred: dict[str, set[str]] = field(default_factory=dict)
     """For each name that holds a function, the globals that a call reads."""
+    changed_by_calls: set[str] = field(default_factory=set)
 
 
 @lru_cache(maxsize=1024)
@@ -44,20 +46,25 @@ def names_of(source: str) -> Names | None:
     >>> sorted(names.reads), names.binds, names.changes
     (['design', 'x', 'y'], {'X'}, {'y'})
     """
-    names = Names()
     try:
-        statements = ast.parse(source).body
-    except (SyntaxError, ValueError):
+        return _names(ast.parse(source).body)
+    except (SyntaxError, ValueError, RecursionError):
         return None
+
+
+def _names(statements: list[ast.stmt]) -> Names:
+    names = Names()
     for statement in statements:
         # A cell's last call is there to be shown.
         shown = statement is statements[-1] and isinstance(statement, ast.Expr)
         found = list(_each(ast.iter_child_nodes(statement)) if shown else _uses(statement))
-        deferred = {name for name, use in found if use is Use.DEFER}
+        deferred = {name for name, use in found if use in (Use.DEFER, Use.DEFER_CHANGE)}
         for name, use in found:
             if use is not Use.BIND and name not in names.binds:
                 names.reads.add(name)
-            if use not in (Use.READ, Use.DEFER):
+            if use is Use.DEFER_CHANGE:
+                names.changed_by_calls.add(name)
+            elif use not in (Use.READ, Use.DEFER):
                 (names.binds if use is Use.BIND else names.changes).add(name)
                 names.deferred.setdefault(name, set()).update(deferred)
     return names
@@ -93,14 +100,20 @@ def _outside(body: Uses, arguments: Iterable[str] = ()) -> Uses:
     """The uses in a scope of names that are not its own."""
     found = list(body)
     own = {name for name, use in found if use in (Use.BIND, Use.MAYBE_BIND)}.union(arguments)
+    own -= {name for name, use in found if use is Use.DEFER_CHANGE}  # `global n`
     return ((name, use) for name, use in found if name not in own)
+
+
+def _deferred(uses: Uses) -> Uses:
+    for name, use in uses:
+        yield name, Use.DEFER_CHANGE if use in (Use.CHANGE, Use.DEFER_CHANGE) else Use.DEFER
 
 
 def _function(node: Function) -> Uses:
     yield from _each([*node.args.defaults, *node.args.kw_defaults])
     arguments = [part.arg for part in ast.iter_child_nodes(node.args) if isinstance(part, ast.arg)]
     body = _uses(node.body) if isinstance(node, ast.Lambda) else _each(node.body)
-    yield from ((name, Use.DEFER) for name, _ in _outside(body, arguments))
+    yield from _deferred(_outside(body, arguments))
 
 
 def _uses(node: ast.AST) -> Uses:
@@ -133,6 +146,8 @@ def _uses(node: ast.AST) -> Uses:
             receiver = [call.func] if isinstance(call.func, ast.Attribute) else []
             given = [*call.args, *(keyword.value for keyword in call.keywords)]
             yield from _owners(receiver + given, Use.TOUCH)
+        case ast.Global():
+            yield from ((name, Use.DEFER_CHANGE) for name in node.names)
         case ast.alias():
             # A second import gives the same module, with whatever earlier cells did to it.
             yield (node.asname or node.name).partition(".")[0], Use.MAYBE_BIND
@@ -147,7 +162,7 @@ def _uses(node: ast.AST) -> Uses:
             yield node.name, Use.BIND
         case ast.ClassDef():
             yield from _each([*node.decorator_list, *node.bases])
-            yield from ((name, Use.DEFER) for name, _ in _outside(_each(node.body)))
+            yield from _deferred(_outside(_each(node.body)))
             yield node.name, Use.BIND
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
             yield from _uses(node.generators[0].iter)

@@ -29,10 +29,11 @@ class Cell:
 
 @dataclass(frozen=True)
 class Needs:
-    """What must be there before a cell runs."""
+    """The cells and names that must be there before a cell runs, and the names that it gives."""
 
     cells: list[int]
     names: set[str]
+    gives: set[str]
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,21 @@ def plan(cells: Sequence[Cell], stateful: Container[tuple[str, str]] = ()) -> li
     text: dict[str, _Origin] = {}
     scopes: dict[str | None, MutableMapping[str, _Origin]] = {None: text}
     needs: list[Needs] = []
+    changed_by_calls = set[str]().union(*(cell.names.changed_by_calls for cell in cells))
     for index, cell in enumerate(cells):
         origins, names = scopes.setdefault(cell.exercise, ChainMap({}, text)), cell.names
         wanted = _with_deferred(names.reads, origins)
         direct = {origins[name].cell for name in wanted}
-        needs.append(Needs(sorted(direct.union(*(needs[i].cells for i in direct))), wanted))
-        if cell.check:
-            continue
-        for name in names.binds | names.changes | {n for n in wanted if origins[n].stateful}:
+        used_up = {name for name in wanted if origins[name].stateful or name in changed_by_calls}
+        gives = set() if cell.check else names.binds | names.changes | used_up
+        needs.append(Needs(sorted(direct.union(*(needs[i].cells for i in direct))), wanted, gives))
+        in_reach = frozenset().union(
+            *names.deferred.values(), *(origins[n].deferred for n in wanted)
+        )
+        for name in gives:
             kept = origins[name].deferred if name in wanted - names.binds else frozenset()
-            deferred = kept.union(names.deferred.get(name, ()))
-            origins[name] = _Origin(index, deferred, (cell.id, name) in stateful)
+            if (cell.id, name) in stateful:  # it may hold any function that the cell could reach
+                origins[name] = _Origin(index, in_reach, stateful=True)
+            else:
+                origins[name] = _Origin(index, kept.union(names.deferred.get(name, ())), False)
     return needs

@@ -12,6 +12,8 @@ export class Cell {
     this.runnable = Boolean(this.bar?.querySelector(".ols-run"));
     if (!this.bar) return;
 
+    this.storedOutput = this.root.querySelector(".cell_output");
+    this.drawsFigure = Boolean(this.root.querySelector(".ols-figure"));
     this.status = this.bar.querySelector("[role=status]");
     const [box, changed] = [this.root.querySelector("textarea"), () => onChange(this)];
     if (box) this.editor = textEditor(box, changed);
@@ -37,8 +39,8 @@ export class Cell {
     return this.entry.role === "paste" ? `${this.entry.source.split("=")[0]}= ${JSON.stringify(this.text)}` : this.text;
   }
 
-  get drawsFigure() {
-    return Boolean(this.root?.querySelector(".ols-figure"));
+  showStoredOutput() {
+    this.root?.querySelector(".ols-output")?.replaceWith(this.storedOutput ?? "");
   }
 
   toggleReset() {

@@ -26,10 +26,20 @@ export class Edits {
     return `${id} ${hash}`;
   }
 
+  recordOf({ entry: { id, text: original, exercise, role }, text }) {
+    return { id, original, role, exercise: role === "exercise" ? exercise : null, text };
+  }
+
+  // Show text that is stored already.
+  put(cell, text) {
+    this.putting = true;
+    cell.editor.set(text);
+    this.putting = false;
+  }
+
   keep(cell) {
-    const { id, text: original, exercise, role } = cell.entry;
-    const edit = { id, original, role, exercise: role === "exercise" ? exercise : null, text: cell.text };
-    const kept = this.storage.set(this.nameOf(cell), cell.edited ? edit : undefined) || !cell.edited;
+    if (this.putting) return;
+    const kept = this.storage.set(this.nameOf(cell), cell.edited ? this.recordOf(cell) : undefined) || !cell.edited;
     kept ? this.unsaved.delete(cell) : this.unsaved.add(cell);
     cell.remark = kept ? "" : NOT_KEPT;
   }
@@ -43,9 +53,11 @@ export class Edits {
         const [cell, rival] = free.filter((cell) => fits(edit, cell));
         if (!cell || rival) return true;
         free = free.filter((other) => other !== cell);
-        cell.editor.set(edit.text);
-        if (name !== this.nameOf(cell) && !this.unsaved.has(cell)) this.storage.set(name, undefined);
-        if (cell.entry.text !== edit.original && cell.edited) cell.remark ||= REVISED;
+        this.put(cell, edit.text);
+        const home = this.nameOf(cell);
+        const revised = edit.revised || cell.entry.text !== edit.original;
+        if (name !== home && this.storage.set(home, { ...this.recordOf(cell), revised })) this.storage.set(name, undefined);
+        if (revised && cell.edited) cell.remark = REVISED;
         return false;
       });
     }
@@ -75,9 +87,6 @@ export class Edits {
     const name = key.slice(this.storage.prefix.length);
     const cell = this.cells.find((cell) => cell.editor && this.nameOf(cell) === name);
     const text = new Map(this.storage.entries()).get(name)?.text ?? cell?.entry.text;
-    if (!cell || text === cell.text) return;
-    this.following = true;
-    cell.editor.set(text);
-    this.following = false;
+    if (cell && text !== cell.text) this.put(cell, text);
   }
 }

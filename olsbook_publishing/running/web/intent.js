@@ -15,7 +15,8 @@ function openNotebook() {
       return new Notebook(page, { python, keptEdits, markDone, source: new URL(yourCopy.dataset.notebook, SITE) });
     },
     () => {
-      throw new Error("The editor did not load. Check the connection, and reload the page.");
+      notebook = null;
+      throw new Error("The editor did not load. Check the connection, and try again.");
     },
   );
   return notebook;
@@ -46,7 +47,8 @@ if (yourCopy) {
     const code = button.closest(".cell").querySelector(".cell_input pre");
     const locked = "locked" in button.parentNode.dataset;
     Object.assign(code, { role: "textbox", ariaLabel: "Code", ariaMultiLine: true, ariaReadOnly: locked, tabIndex: 0 });
-    if (!locked) Object.assign(code, { contentEditable: "plaintext-only", spellcheck: false, autocapitalize: "off" });
+    if (!locked) code.setAttribute("contenteditable", "plaintext-only");
+    Object.assign(code, { spellcheck: false, autocapitalize: "off" });
   }
   document.querySelectorAll(".ols-field textarea").forEach((box) => (box.readOnly = Boolean(python.unavailable)));
 
@@ -70,13 +72,19 @@ if (yourCopy) {
     button.ariaExpanded = !button.closest(".cell").classList.toggle("ols-folded");
   });
   listen("click", ".ols-download", (button) => withNotebook(button, (opened) => opened.download(button)));
+  listen("click", ".ols-clear", () => {
+    if (!confirm("Delete all that you have typed and done on this page? This cannot be undone.")) return;
+    for (const storage of [keptEdits, doneHere]) storage.entries().forEach(([name]) => storage.set(name, undefined));
+    location.reload();
+  });
 
   // The theme's own download would hand a student a blank assignment in place of their work.
-  document.addEventListener("click", (event) => {
-    const link = event.target.closest(`header a[href$=".ipynb"], .bd-header-article a[href$=".ipynb"]`);
-    if (!link || !("assignment" in yourCopy.dataset) || !notebook) return;
+  const redirect = (event) => {
+    if (!notebook || !event.target.closest("a")?.pathname.endsWith(encodeURI(yourCopy.dataset.notebook))) return;
     event.preventDefault();
+    event.stopPropagation();
     yourCopy.querySelector("button").click();
-  });
+  };
+  if ("assignment" in yourCopy.dataset) document.addEventListener("click", redirect, { capture: true });
   if (keptEdits.entries().length) withNotebook(yourCopy);
 }

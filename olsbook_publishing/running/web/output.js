@@ -33,6 +33,7 @@ export class Output {
   }
 
   figure(scene, ask) {
+    this.cell.drawsFigure = true;
     window.olsbookMountPlayer(this.add(element("div", "ols-figure")), scene, ask);
   }
 

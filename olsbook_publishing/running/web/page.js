@@ -14,8 +14,8 @@ export class Notebook {
     this.cells = cells.map((entry) => new Cell(entry, events));
     this.code = this.cells.filter((cell) => cell.entry.role !== "written");
     // `shownFor` holds the source of every cell at the time that this one's output was made.
-    const originals = this.code.map((cell) => cell.entry.source);
-    for (const cell of this.code) cell.shownFor = cell.entry.stored ? originals : null;
+    this.originals = this.code.map((cell) => cell.entry.source);
+    for (const cell of this.code) cell.shownFor = cell.entry.stored ? this.originals : null;
 
     this.edits = new Edits(keptEdits, this.cells);
     this.edits.restore();
@@ -27,14 +27,23 @@ export class Notebook {
   }
 
   changed(cell) {
-    if (!this.edits.following) this.edits.keep(cell);
+    this.edits.keep(cell);
     this.redrawing = false; // half-typed code must not run
     this.refresh();
   }
 
   refresh() {
     const now = this.code.map((cell) => cell.source);
-    this.cells.forEach((cell, own) => cell.show(Boolean(cell.shownFor) && [own, ...cell.needs].some((i) => cell.shownFor[i] !== now[i])));
+    this.cells.forEach((cell, own) => {
+      const holds = (sources) => [own, ...cell.needs].every((i) => sources[i] === now[i]);
+      const stale = () => Boolean(cell.shownFor) && !holds(cell.shownFor);
+      // After a Reset, the book's own output is true again.
+      if (stale() && cell.entry.stored && holds(this.originals) && !this.python.busy) {
+        cell.showStoredOutput();
+        cell.shownFor = this.originals;
+      }
+      cell.show(stale());
+    });
   }
 
   stop() {
