@@ -10,6 +10,7 @@ from olsbook.figures import (
     BookFigure,
     Explorer,
     Frame,
+    LineProblem,
     Panel,
     Slider,
     arrows,
@@ -20,9 +21,9 @@ from olsbook.figures import (
     number,
     optimum,
     points,
+    segments,
     text,
 )
-from olsbook.figures.learning_rate import LineProblem
 
 
 def two_walks(x: Vector, y: Vector, calm: float, wild: float) -> BookFigure:
@@ -68,7 +69,7 @@ def snapshots(x: Vector, y: Vector, path: Matrix, every: int) -> BookFigure:
 
 
 def stepping(x: Vector, y: Vector, rate: float, steps: int) -> Explorer:
-    """Play through one run from zero."""
+    """One run from zero. The slider starts at its end, so that Play begins at the first step."""
     problem = LineProblem(x, y, given_start=(0, 0))
     run, floor = ob.gradient_descent(problem.X, y, rate, steps), problem.loss_curve(steps)[1]
     least = ob.loss(problem.X, y, problem.best)
@@ -88,33 +89,57 @@ def stepping(x: Vector, y: Vector, rate: float, steps: int) -> Explorer:
     positions = [*range(0, 100, 4), *range(100, 250, 10), *range(250, steps + 1, 50)]
     return explore(
         frame,
-        {"step": Slider("Step", positions, 250, show="d", play=True)},
+        {"step": Slider("Step", positions, steps, show="d", play=True)},
         [close, *problem.panels(steps)[1:]],
         alt="A descent drops quickly into a long valley and then creeps along its floor.",
-        jumps={"Last step": {"step": steps}},
+        jumps={"Step 250": {"step": 250}},
     )
 
 
-def valley_axes(x: Vector, y: Vector) -> BookFigure:
-    """The eigenvectors of XᵀX on the contours."""
+def valley_axes(x: Vector, y: Vector, rate: float = 0.001, steps: int = 20) -> Explorer:
+    """A start that the reader chooses, with its error split along the eigenvectors of XᵀX."""
     problem = LineProblem(x, y)
+    best = problem.best
     eigenvalues, V = np.linalg.eigh(problem.X.T @ problem.X)
-    gentle, steep = problem.best + V.T * np.sign(V[0])[:, None]
-    a, b = problem.best
-    panel = Panel(
-        Axis("intercept θ₀", a - 3, a + 3), Axis("slope θ₁", b - 1.6, b + 1.6), equal=True
-    )
-    marks = [
+    gentle, steep = V.T * np.sign(V[0])[:, None]
+    background = [
         *problem.contours[1],
-        optimum(problem.best),
-        arrows(problem.best, steep, color="residual", label=f"v₁: λ₁ = {eigenvalues[1]:.0f}"),
-        arrows(problem.best, gentle, color="other", label=f"v₂: λ₂ = {eigenvalues[0]:.1f}"),
-        text("v₁", *steep, at="above"),
-        text("v₂", *gentle, at="below"),
+        optimum(best),
+        arrows(best, best + steep, color="residual", label=f"v₁: λ₁ = {eigenvalues[1]:.0f}"),
+        arrows(best, best + gentle, color="other", label=f"v₂: λ₂ = {eigenvalues[0]:.1f}"),
+        text("v₁", *best + steep, at="above"),
+        text("v₂", *best + gentle, at="below"),
     ]
-    return draw(
-        "Two perpendicular arrows at the minimum: v₁ points across the valley and v₂ along it.",
-        (panel, marks),
+
+    def split(theta: Vector) -> str:
+        first, second = (number(v @ (theta - best), ".2f") for v in (steep, gentle))
+        return f"c₁ = {first} and c₂ = {second}"
+
+    def frame(intercept: float, slope: float) -> Frame:
+        start = np.array([intercept, slope])
+        path = ob.gradient_descent(problem.X, y, rate, steps, start=start).path
+        corner = best + (gentle @ (start - best)) * gentle
+        return Frame(
+            f"At the start, {split(start)}. After {steps} steps, {split(path[-1])}.",
+            [
+                *background,
+                segments(best, corner, "other", dash=True),
+                segments(corner, start, "residual", dash=True),
+                line(*path.T, color="path", size=1.4, label="descent"),
+                points(*path.T, color="path", size=4),
+                points(*start, color="ink", size=9, label="start", drag=("intercept", "slope")),
+            ],
+        )
+
+    return explore(
+        frame,
+        {
+            "intercept": Slider("Starting θ₀", np.arange(-6, 17) / 4, -1.0, show=".2f"),
+            "slope": Slider("Starting θ₁", np.arange(1, 15) / 4, 1.0, show=".2f"),
+        },
+        [Panel(Axis("intercept θ₀", -2, 4.4), Axis("slope θ₁", 0, 3.8), equal=True)],
+        alt="Two perpendicular arrows at the minimum: v₁ points across the valley and v₂ along "
+        "it. From any start, descent first moves parallel to v₁, and then creeps along v₂.",
     )
 
 
@@ -134,7 +159,7 @@ def directions(x: Vector, y: Vector, steps: int = 30) -> Explorer:
         ):
             errors.append(line(k, factor**k, color=color, dash=dash, size=1.5, label=name))
             sizes.append(line(span, abs(1 - span * eigenvalue), color=color, dash=dash))
-            sizes.append(points(rate, abs(factor), color=color, size=9))
+            sizes.append(points(rate, abs(factor), color=color, size=9, drag="rate"))
         worst = round(abs(factors).max(), 9)
         outcome = (
             f"Each digit takes about {np.log(0.1) / np.log(worst):,.0f} steps."

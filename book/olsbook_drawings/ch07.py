@@ -12,7 +12,6 @@ from olsbook.figures import (
     Mark,
     Panel,
     Slider,
-    arrows,
     draw,
     explore,
     line,
@@ -22,17 +21,12 @@ from olsbook.figures import (
     points,
     segments,
     straight_line,
-    text,
 )
-from olsbook.solvers import compact_svd
+from olsbook_drawings.linear_algebra import CIRCLE, ORIGIN, dial, entries, named, unit
 
-DATA = Panel(Axis("x", 0, 4), Axis("y", 0, 10))
+DATA = Panel(Axis("x", 0, 4), Axis("y", -1, 7))
 # For observations that all have x = 2, the directions across the trough and along its floor.
 ACROSS, ALONG = np.array([[1, 2], [2, -1]]) / np.sqrt(5)
-
-
-def _pair(theta: Vector) -> str:
-    return f"({number(theta[0], '.2f')}, {number(theta[1], '.2f')})"
 
 
 def _floor(theta: Vector) -> Mark:
@@ -55,13 +49,14 @@ def _contours(X: Matrix, y: Vector) -> Mark:
 
 def many_lines(x: Vector, y: Vector, chosen: Vector) -> BookFigure:
     """Lines that tie for the least loss when every x is the same."""
-    rivals = [np.array([y.mean() - slope * x[0], slope]) for slope in (-2, -1, 0, 1, 4)]
+    rivals = [np.array([y.mean() - slope * x[0], slope]) for slope in (-2, -1, 0, 0.5, 3)]
+    name = f"y = {number(chosen[0])} + {number(chosen[1])}x"
     marks = [
         *(
             straight_line(theta, DATA.x.limits, color="guide", size=1.2, dash=True, label="as good")
             for theta in rivals
         ),
-        straight_line(chosen, DATA.x.limits, color="best", size=2.5, label="y = 1 + 2x"),
+        straight_line(chosen, DATA.x.limits, color="best", size=2.5, label=name),
         points(x, y, size=8),
     ]
     return draw(
@@ -86,7 +81,8 @@ def weights(x: Vector, X_plus: Matrix) -> BookFigure:
 
 def merging(y: Vector) -> Explorer:
     """Three values of x close in on 2, until the column x is twice the column of ones."""
-    along, across = np.meshgrid(np.linspace(-3, 13, 17), np.sqrt(5) + np.linspace(-1.1, 1.1, 13))
+    middle = y.mean() / np.sqrt(5)
+    along, across = np.meshgrid(np.linspace(-3, 13, 17), middle + np.linspace(-1.1, 1.1, 13))
     mesh = along[..., None] * ALONG + across[..., None] * ACROSS
     surface = Panel(
         Axis("along", -3, 13, ticks={}),
@@ -94,7 +90,7 @@ def merging(y: Vector) -> Explorer:
         Axis("loss J", 0, 35),
         view=(-40, 18),
     )
-    plane = Panel(Axis("intercept θ₀", -2, 16), Axis("slope θ₁", -7, 5), equal=True, lead=True)
+    plane = Panel(Axis("intercept θ₀", -4, 14), Axis("slope θ₁", -7, 5), equal=True, lead=True)
 
     def frame(gap: float) -> Frame:
         x = 2 + gap * np.array([-1, 0, 1])
@@ -105,7 +101,7 @@ def merging(y: Vector) -> Explorer:
         if gap:
             readout = (
                 f"The smaller eigenvalue of XᵀX is {number(np.linalg.eigvalsh(X.T @ X)[0], '.2g')}"
-                f", and the one minimiser is {_pair(theta)}."
+                f", and the one minimiser is {entries(theta)}."
             )
             flat = [optimum(theta)]
             on_mesh = theta @ ALONG <= along.max()
@@ -113,7 +109,8 @@ def merging(y: Vector) -> Explorer:
             fits = [straight_line(theta, DATA.x.limits, color="best")]
         else:
             readout = (
-                "The smaller eigenvalue of XᵀX is 0, and the minimisers fill the line θ₀ + 2θ₁ = 5."
+                "The smaller eigenvalue of XᵀX is 0, and the minimisers fill the line "
+                f"θ₀ + 2θ₁ = {number(y.mean())}."
             )
             flat = [_floor(theta)]
             solid = [line(surface.x.limits, theta @ ACROSS, least, color="best", size=3)]
@@ -125,9 +122,12 @@ def merging(y: Vector) -> Explorer:
             line(*rows, color="guide", size=1)
             for rows in (grid[:, ::2], grid.transpose(0, 2, 1)[:, ::2])
         ]
-        return Frame(
-            readout, [_contours(X, y), *flat], [*wires, *solid], [*fits, points(x, y, size=8)]
-        )
+        dots = [
+            points(x[0], y[0], size=8, drag="gap"),
+            points(x[1], y[1], size=8),
+            points(x[2], y[2], size=8, drag="gap"),
+        ]
+        return Frame(readout, [_contours(X, y), *flat], [*wires, *solid], [*fits, *dots])
 
     gaps = [*np.arange(10) / 100, *np.arange(5, 15) / 50, *np.arange(6, 21) / 20]
     return explore(
@@ -140,35 +140,52 @@ def merging(y: Vector) -> Explorer:
     )
 
 
-def circle_to_ellipse(M: Matrix) -> BookFigure:
-    """What a 2 × 2 matrix of rank 2 does to the unit circle."""
-    _, s, V = compact_svd(M)
-    V = V * np.sign(V[1])
-    angle = np.linspace(0, 2 * np.pi, 97)
-    circle, reach = np.array([np.cos(angle), np.sin(angle)]), 1.4 * s[0]
-    views = []
-    for title, A, names in [("before", np.eye(2), ("v₁", "v₂")), ("after", M, ("s₁u₁", "s₂u₂"))]:
-        marks = [line(*(A @ circle), color="guide")]
-        for tip, name, color in zip((A @ V).T, names, ("residual", "other"), strict=True):
-            beyond = tip * (1 + 0.3 / np.linalg.norm(tip))
-            marks += [arrows([0, 0], tip, color=color), text(name, *beyond)]
-        first = Axis("first entry", -reach, reach)
-        second = Axis("second entry", -0.65 * reach, 0.65 * reach)
-        views.append((Panel(first, second, equal=True, title=title), marks))
-    return draw(
-        "A unit circle with two perpendicular arrows becomes an ellipse with the arrows along "
-        "its axes.",
-        *views,
+def seen(x: Vector) -> Explorer:
+    """Turn a unit vector of coefficients, and see its predictions when every x is the same."""
+    X = ob.design_matrix(x)
+    largest = float(np.degrees(np.arctan(x[0])))
+    plane = Panel(Axis("intercept θ₀", -1.4, 1.4), Axis("slope θ₁", -1.4, 1.4), equal=True)
+    data = Panel(DATA.x, Axis("y", -3, 3))
+
+    def frame(angle: float) -> Frame:
+        v = unit(angle)
+        length = np.linalg.norm(X @ v)
+        remark = ""
+        if np.isclose(length, 0):
+            remark = " The data cannot see this direction."
+        elif np.isclose(length, np.linalg.norm(X, 2)):
+            remark = " No unit vector gives more."
+        return Frame(
+            f"v = {entries(v)}, so Xv = {entries(X @ v)}, of length {length:.2f}.{remark}",
+            [
+                line(*CIRCLE, color="guide", size=1),
+                points(*ORIGIN, color="ink", size=3),
+                *named("v", v, "fit", 0.17, ("angle",)),
+            ],
+            [
+                line(data.x.limits, 0, color="guide", size=1),
+                straight_line(v, data.x.limits),
+                segments([x[0], 0], [x[0], X[0] @ v], "ink", dash=True),
+                points(x, X @ v, color="fit", size=10, shape="ring", label="predictions Xv"),
+            ],
+        )
+
+    return explore(
+        frame,
+        {"angle": dial([largest, largest + 90], 20)},
+        [plane, data],
+        alt="An arrow of length 1 that you can turn, beside the line with that intercept and "
+        "slope. In one direction the line's height at the data is zero.",
+        jumps={"Largest": {"angle": largest}, "Unseen": {"angle": largest + 90 + 180}},
     )
 
 
 def landing(X: Matrix, y: Vector, rate: float, steps: int = 30) -> Explorer:
     """Descent in a trough, from a start that the reader chooses."""
     shortest = ob.pseudoinverse(X) @ y
-    plane = Panel(Axis("intercept θ₀", -4.5, 6.5), Axis("slope θ₁", -3, 5), equal=True)
-    angle, radius = np.linspace(0, 2 * np.pi, 97), np.linalg.norm(shortest)
+    plane = Panel(Axis("intercept θ₀", -4.5, 6), Axis("slope θ₁", -2.5, 4.5), equal=True)
     background = [
-        line(radius * np.cos(angle), radius * np.sin(angle), color="guide", size=1),
+        line(*np.linalg.norm(shortest) * CIRCLE, color="guide", size=1),
         segments([0, 0], shortest, color="guide", dash=True),
         _floor(shortest),
         points(*shortest, color="ink", size=12, shape="ring", label="X⁺y"),
@@ -177,13 +194,20 @@ def landing(X: Matrix, y: Vector, rate: float, steps: int = 30) -> Explorer:
     def frame(intercept: float, slope: float) -> Frame:
         run = ob.gradient_descent(X, y, rate, steps, start=[intercept, slope])
         return Frame(
-            f"Descent ends at {_pair(run.theta)}, with loss {run.losses[-1]:.2f} and length "
+            f"Descent ends at {entries(run.theta)}, with loss {run.losses[-1]:.2f} and length "
             f"{np.linalg.norm(run.theta):.2f}.",
             [
                 *background,
                 line(*run.path[[0, -1]].T, color="path", label="descent"),
                 points(*run.path[:8].T, color="path", size=5),
-                points(intercept, slope, color="ink", size=7, label="start"),
+                points(
+                    intercept,
+                    slope,
+                    color="ink",
+                    size=9,
+                    label="start",
+                    drag=("intercept", "slope"),
+                ),
                 points(*run.theta, color="fit", size=8),
             ],
         )

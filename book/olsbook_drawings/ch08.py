@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 import olsbook as ob
 from olsbook import Matrix, Vector
@@ -23,7 +24,6 @@ from olsbook.figures import (
     line,
     number,
     optimum,
-    padded,
     plane,
     points,
     residuals,
@@ -117,7 +117,12 @@ def tilt(x: Matrix, y: Vector) -> Explorer:
                 residuals(x, y, X @ theta, label="residual"),
                 dots,
             ],
-            [*contours, points(first, second, color="fit", size=9, label="your plane")],
+            [
+                *contours,
+                points(
+                    first, second, color="fit", size=9, label="your plane", drag=("first", "second")
+                ),
+            ],
         )
 
     slopes = np.arange(-2, 13) / 10
@@ -168,14 +173,15 @@ def race(errors: Mapping[str, Vector]) -> BookFigure:
     )
 
 
-def held_fixed(feature: Vector, leftover: Vector, y: Vector) -> BookFigure:
-    """y against x₂, and against the part of x₂ that x₁ does not predict."""
-    whole, part = Panel(X2, Y), Panel(Axis("leftover z of x₂", -3.2, 3.2), Y)
+def held_fixed(feature: Vector, y: Vector, z: Vector, rest: Vector) -> BookFigure:
+    """y against x₂, and then the parts of both that x₁ does not predict."""
+    whole = Panel(X2, Y)
+    part = Panel(Axis("leftover z of x₂", -3.2, 3.2), Axis("leftover of y", -3.6, 3.6))
     return draw(
-        "Against x₂ the points rise steeply. Against its leftover they form a narrow, upright "
+        "Against x₂ the points rise steeply. The leftovers form a much smaller "
         "cloud with a gentle slope.",
         (whole, _line_through(feature, y, whole)),
-        (part, _line_through(leftover, y, part, dash=True)),
+        (part, _line_through(z, rest, part, dash=True)),
     )
 
 
@@ -236,27 +242,30 @@ def wobble() -> Explorer:
     )
 
 
-def penguin_plane(x: Matrix, mass: Vector, theta: Vector) -> BookFigure:
-    """Body mass over flipper length and bill length, and the plane cut at three flipper lengths."""
-    flipper = Axis("flipper (mm)", *padded(x[:, 0], 0.04))
-    box = Panel(
-        flipper, Axis("bill (mm)", *BILL.limits), Axis("mass (kg)", 2.4, 6.6), view=(-115, 18)
-    )
-    solid = [
-        *plane(theta / 1000, flipper.limits, BILL.limits),
-        points(*x.T, mass / 1000, size=3, opacity=0.7),
-    ]
-    flat = [points(x[:, 1], mass, color="guide", size=3, opacity=0.4)]
-    ends = np.array(BILL.limits)
-    for length, look in [(185, "dot"), (200, "cross"), (215, "ring")]:
-        near = abs(x[:, 0] - length) <= 2
-        heights = theta[0] + theta[1] * length + theta[2] * ends
-        solid.append(line(length, ends, heights / 1000))
-        flat.append(line(ends, heights, label="cut through the plane"))
-        flat.append(points(x[near, 1], mass[near], size=6, shape=look, label=f"flipper {length}"))
-    return draw(
-        "The plane rises steeply with flipper length and is almost level along bill length. "
-        "Birds with similar flippers lie in bands, one above another.",
-        (box, solid),
-        (Panel(BILL, MASS), flat),
+def added_variable(
+    bill: Vector, mass: Vector, species: NDArray[np.str_], held: Mapping[str, Matrix]
+) -> Explorer:
+    """Mass against bill length, each with a choice of other features fitted and removed."""
+    panel = Panel(Axis("leftover bill (mm)", -16, 16), Axis("leftover mass (g)", -2200, 2200))
+    looks = [("data", "dot"), ("residual", "cross"), ("other", "ring")]
+
+    def frame(choice: str) -> Frame:
+        others, both = np.column_stack([np.ones(len(bill)), held[choice]]), np.array([bill, mass]).T
+        z, rest = (both - others @ (np.linalg.pinv(others) @ both)).T
+        slope = z @ rest / (z @ z)
+        dots = [
+            points(z[species == name], rest[species == name], color=c, shape=s, size=5, label=name)
+            for name, (c, s) in zip(np.unique(species).tolist(), looks, strict=True)
+        ]
+        return Frame(
+            f"Held fixed: {choice}. A millimetre of bill goes with {slope:.0f} g.",
+            [*dots, straight_line(np.array([0, slope]), panel.x.limits, color="ink")],
+        )
+
+    return explore(
+        frame,
+        {"choice": Slider("Held fixed", list(held), list(held)[1])},
+        [panel],
+        alt="Three species of penguin. With flipper length held fixed, each rises on its own, but "
+        "the Chinstraps lie low and to the right and flatten the line through all of them.",
     )

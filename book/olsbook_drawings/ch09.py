@@ -57,7 +57,7 @@ def _sheet(low: float, high: float) -> list[Mark]:
     ]
 
 
-def _both_views(y: Vector) -> tuple[Vector, list[Mark], list[Mark]]:
+def _both_views(y: Vector, movable: bool = False) -> tuple[Vector, list[Mark], list[Mark]]:
     """The fitted values, then the marks for data space and for observation space."""
     X, origin = ob.design_matrix(THREE), np.zeros(3)
     theta = ob.solve_qr(X, y)
@@ -66,7 +66,10 @@ def _both_views(y: Vector) -> tuple[Vector, list[Mark], list[Mark]]:
         straight_line(theta, DATA_SPACE.x.limits, label="fit ŷ"),
         residuals(THREE, y, fitted, size=2.5, label="residual e"),
         points(THREE, fitted, color="fit", size=9, shape="ring"),
-        points(THREE, y, size=8, label="observed y"),
+        *(
+            points(x, height, size=9, label="observed y", drag=name if movable else ())
+            for x, height, name in zip(THREE, y, ("y1", "y2", "y3"), strict=True)
+        ),
     ]
     solid = [
         *_right_angle(fitted, origin, y, 0.7),
@@ -78,11 +81,10 @@ def _both_views(y: Vector) -> tuple[Vector, list[Mark], list[Mark]]:
     ]
     if np.allclose(y, fitted):
         return fitted, flat, [*solid, text("y = ŷ", *y, at="above")]
-    in_front = y[1] < fitted[1]  # which, in the first view, puts y on the right
-    names = [
-        text("y", *y, at="right" if in_front else "left"),
-        text("ŷ", *fitted, at="left" if in_front else "right"),
-    ]
+    # The names stand on opposite sides of the sheet and at different heights, so that they stay
+    # apart from whichever side the reader looks.
+    apart = 0.6 * (y - fitted) / np.linalg.norm(y - fitted) + [0, 0, 0.45]
+    names = [text("y", *y + apart), text("ŷ", *fitted - apart)]
     return fitted, flat, solid + names
 
 
@@ -122,7 +124,7 @@ def three_observations() -> Explorer:
 
     def frame(y1: int, y2: int, y3: int) -> Frame:
         y = np.array([y1, y2, y3], dtype=float)
-        fitted, flat, solid = _both_views(y)
+        fitted, flat, solid = _both_views(y, movable=True)
         y_hat, e = (", ".join(number(v, ".2f") for v in part) for part in (fitted, y - fitted))
         return Frame(
             f"ŷ = ({y_hat}) and e = ({e}). Their squared lengths, {fitted @ fitted:.2f} and "
@@ -166,7 +168,7 @@ def angle(x: Vector, noise: Vector) -> Explorer:
             [
                 points(x, y, size=4, opacity=0.75),
                 line(data.x.limits, y.mean(), color="guide", dash=True, label="mean"),
-                straight_line(theta, data.x.limits),
+                straight_line(theta, data.x.limits, drag="slope"),
             ],
             [
                 arc,

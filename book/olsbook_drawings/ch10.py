@@ -1,6 +1,6 @@
 """Figures for the chapter on faster descent."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -12,6 +12,7 @@ from olsbook.figures import (
     BookFigure,
     Explorer,
     Frame,
+    LineProblem,
     Mark,
     Panel,
     Slider,
@@ -23,7 +24,6 @@ from olsbook.figures import (
     optimum,
     points,
 )
-from olsbook.figures.learning_rate import LineProblem
 
 
 def _relative_errors(path: Matrix, best: Vector) -> Vector:
@@ -87,7 +87,9 @@ def centring(x: Vector, y: Vector, steps: int = 15) -> Explorer:
             [
                 *background,
                 line(shift, scatter.y.limits, color="guide", size=1.2),
-                points(shift, best[0], color="fit", size=10, label="height φ₀ at x = c"),
+                points(
+                    shift, best[0], color="fit", size=10, label="height φ₀ at x = c", drag="shift"
+                ),
             ],
         )
 
@@ -102,22 +104,39 @@ def centring(x: Vector, y: Vector, steps: int = 15) -> Explorer:
     )
 
 
-def line_searches(x: Vector, y: Vector, paths: Mapping[str, Matrix]) -> BookFigure:
-    """Runs of exact line search, each under its title."""
+def line_search(x: Vector, y: Vector, steps: int = 30) -> Explorer:
+    """Exact line search from a start that the reader chooses."""
     problem = LineProblem(x, y)
-    frame, views = _around(problem.best - [0.6, 0.5], 2.4, 1.7), []
-    for title, path in paths.items():
-        marks = [
-            *problem.contours[1],
-            line(*path.T, color="path", size=1.4, label="line search"),
-            optimum(problem.best),
-            points(*path[0], color="ink", label="start"),
-        ]
-        views.append((Panel(frame.x, frame.y, equal=True, title=title), marks))
-    return draw(
-        "From one start, line search all but reaches the minimum in two steps. From another it "
-        "climbs down a long staircase of right angles.",
-        *views,
+    X, best = problem.X, problem.best
+    eigenvalues, V = np.linalg.eigh(X.T @ X)
+    worst = best - (V * np.sign(V[0])) @ (2.7 * eigenvalues[0] / eigenvalues)
+    rho = np.ptp(eigenvalues) / eigenvalues.sum()
+
+    def frame(intercept: float, slope: float) -> Frame:
+        start = np.array([intercept, slope])
+        path = start + ob.line_search_descent(X, y - X @ start, steps)
+        before, after = np.sum(((path[:2] - best) @ X.T) ** 2, axis=1)
+        return Frame(
+            f"Each step leaves {after / before:.1%} of the excess loss. "
+            f"At the best fixed rate, each leaves {rho**2:.1%}.",
+            [
+                *problem.contours[1],
+                line(*path.T, color="path", size=1.4, label="line search"),
+                optimum(best),
+                points(*start, color="ink", size=9, label="start", drag=("intercept", "slope")),
+            ],
+        )
+
+    return explore(
+        frame,
+        {
+            "intercept": Slider("Starting θ₀", np.arange(-6, 17) / 4, -1.0, show=".2f"),
+            "slope": Slider("Starting θ₁", np.arange(18) / 5, 2.4, show=".2f"),
+        },
+        [_around(best - [0, 0.15], 3.2, 1.9)],
+        alt="From some starts, line search almost reaches the minimum in two steps. From others "
+        "it climbs down a long staircase of right angles.",
+        jumps={"Worst start": {"intercept": worst[0], "slope": worst[1]}},
     )
 
 
@@ -154,7 +173,7 @@ def momentum(
             [
                 line(rates[[0, -1]], 1, color="guide", size=1),
                 curve(beta),
-                points(rate, rho, color="fit", size=9),
+                points(rate, rho, color="fit", size=9, drag="rate"),
             ],
         )
 
