@@ -41,7 +41,7 @@ def install_cell(app: Sphinx) -> Any:
     )
     if not app.config.html_baseurl:
         text += "\n\nThe download button at the top of each chapter also links to that file."
-    return nbformat.NotebookNode(
+    return nbformat.NotebookNode(  # type: ignore[no-untyped-call]
         cell_type="markdown", id="install-olsbook", metadata={}, source=text
     )
 

@@ -8,11 +8,11 @@ from sphinx_exercise.nodes import solution_node
 from olsbook_publishing.cells import take_cells_of
 
 
-class fold(nodes.General, nodes.Element):
+class fold(nodes.General, nodes.Element):  # type: ignore[misc]
     """A drop-down. Its first child is its `fold_title`."""
 
 
-class fold_title(nodes.General, nodes.TextElement):
+class fold_title(nodes.General, nodes.TextElement):  # type: ignore[misc]
     """The line that opens a drop-down."""
 
 

@@ -6,12 +6,15 @@ import subprocess
 
 import pytest
 from bs4 import BeautifulSoup
+from matplotlib.image import imread
 
 from olsbook_publishing.typeset import build_pdf
 
+SITE_ONLY = ("calculator", "playground", "figure-")
+
 
 @pytest.fixture(scope="module")
-def pdf(site, tmp_path_factory):
+def pdf(site):
     if not (shutil.which("xelatex") and shutil.which("pdftotext")):
         pytest.skip("This test needs TeX and pdftotext.")
     with pytest.MonkeyPatch.context() as patch:
@@ -29,11 +32,8 @@ def sheets(pdf):
 
 @pytest.fixture(scope="module")
 def chapters(site):
-    paths = [path for path in site.glob("book/*.html") if path.stem not in SITE_ONLY]
+    paths = [path for path in site.glob("book/*.html") if not path.stem.startswith(SITE_ONLY)]
     return [BeautifulSoup(path.read_text("utf-8"), "html.parser").article for path in paths]
-
-
-SITE_ONLY = ("calculator", "playground")
 
 
 @pytest.mark.tex
@@ -64,7 +64,8 @@ def test_every_answer_is_at_the_back_with_links_both_ways(pdf, sheets, chapters)
     assert answers.count("Question on page") == solutions + predictions
     assert not re.search(r"Solution to Ex|# Solution|# Check your answer", body)
 
-    labels = re.findall(r"\\newlabel\{(asked|answer):(.*?)\}\{\{.*?\}\{(\d+)\}", _aux(pdf))
+    aux = pdf.with_suffix(".aux").read_text("utf-8")
+    labels = re.findall(r"\\newlabel\{(asked|answer):(.*?)\}\{\{.*?\}\{(\d+)\}", aux)
     page_of = {(kind, name): int(page) for kind, name, page in labels}
     before_page_one = back + 1 - min(n for (kind, _), n in page_of.items() if kind == "answer")
     for (kind, name), page in page_of.items():
@@ -74,24 +75,17 @@ def test_every_answer_is_at_the_back_with_links_both_ways(pdf, sheets, chapters)
             )
 
 
-def _aux(pdf):
-    return pdf.with_suffix(".aux").read_text("utf-8")
-
-
 @pytest.mark.tex
 def test_no_page_is_half_empty_unless_it_ends_a_chapter(pdf, sheets, tmp_path):
-    from matplotlib.image import imread
-
     subprocess.run(["pdftoppm", "-r", "20", "-gray", "-png", pdf, tmp_path / "page"], check=True)
     paths = sorted(tmp_path.glob("page-*.png"))
-    opens = [bool(re.match(r"\s*(Chapter|Appendix) \w+\s*\n", text)) for text in sheets]
-    first = opens.index(True)
     empty = []
-    for number, path in list(enumerate(paths[:-1]))[first:]:
+    for number, (path, following) in enumerate(zip(paths, sheets[1:], strict=False), 1):
         picture = imread(path)
-        rows = picture[round(0.55 * len(picture)) : round(0.88 * len(picture))]
-        if rows.min() > 0.99 and "Least Squares through" in sheets[number + 1][:200]:
-            empty.append(number + 1)
+        lower_half = picture[round(0.55 * len(picture)) : round(0.88 * len(picture))]
+        goes_on = following.lstrip().startswith("Least Squares")  # a first page has no header
+        if goes_on and lower_half.min() > 0.99:
+            empty.append(number)
     assert empty == []
 
 
