@@ -15,6 +15,11 @@ parts:
     numbered: 2
     chapters:
       - file: book/05-normal-equations
+  # An unnumbered page is a part of its own. Parts with no caption read as one with the part above.
+  - chapters:
+      - file: book/linear-algebra
+  - numbered: 2
+    chapters:
       - file: book/06-gradient-descent
       - file: book/07-pseudoinverse
       - file: book/08-plane
