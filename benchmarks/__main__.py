@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-ALL = ["descent", "functions", "fit", "derive", "explorers", "reading", "grading"]
+ALL = ["descent", "functions", "fit", "derive", "explorers", "reading", "running", "grading"]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ALL:

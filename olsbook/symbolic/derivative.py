@@ -23,7 +23,10 @@ from olsbook.symbolic.tidying import multiplied_out, tidy
 CHECKS, MARKING_POINTS = 3, 12
 STEP, EPS = 1e-5, np.finfo(float).eps
 UPRIGHT_D = re.compile(r"d(?=[uUvVp(\\])")
-CHAPTERS = {"vector": "02-vector-derivatives", "softmax": "15-beyond-least-squares"}
+CHAPTERS = {
+    "vector": "02-vector-derivatives",
+    **dict.fromkeys(["sigmoid", "softmax"], "15-beyond-least-squares"),
+}
 
 
 @dataclass(frozen=True)

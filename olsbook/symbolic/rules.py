@@ -68,7 +68,8 @@ def _entrywise(name: str, slope: str, of: Callable[[Formula, Formula], Formula])
 
 
 CHAIN, PRODUCT, LINEAR = "thm-identity-chain", "thm-identity-product", "thm-identity-linear"
-MATRIX, INVERSE, SOFTMAX = "thm-identity-matrix", "ex-identity-inverse", "thm-vector-chain"
+MATRIX, INVERSE, SOFTMAX = "thm-identity-matrix", "ex-identity-inverse", "thm-softmax"
+SIGMOID = "thm-sigmoid"
 # fmt: off
 RULES = {
     "add": Rule("Sum rule", r"d(au + bv) = a \, du + b \, dv", "def-differential",
@@ -93,14 +94,14 @@ RULES = {
     "exp": _entrywise("exp", r"\exp(u)", lambda f, u: f),
     "log": _entrywise("ln", r"u^{-1}", lambda f, u: u**-1),
     "softplus": Rule("Chain rule for ln(1 + exp)",
-                     r"d\ln(1 + \exp(u)) = \operatorname{sigmoid}(u) \odot du", CHAIN,
+                     r"d\ln(1 + \exp(u)) = \operatorname{sigmoid}(u) \odot du", SIGMOID,
                      lambda G, f, u: G * apply("sigmoid", u)),
     "sin": _entrywise("sin", r"\cos(u)", lambda f, u: apply("cos", u)),
     "cos": _entrywise("cos", r"-\sin(u)", lambda f, u: -apply("sin", u)),
     "tanh": _entrywise("tanh", r"(1 - \tanh(u)^2)", lambda f, u: 1 - f**2),
     "sigmoid": _entrywise("sigmoid",
                           r"\operatorname{sigmoid}(u) \odot (1 - \operatorname{sigmoid}(u))",
-                          lambda f, u: f * (1 - f)),
+                          lambda f, u: f * (1 - f))._replace(label=SIGMOID),
     "abs": _entrywise("abs", r"\operatorname{sign}(u)", lambda f, u: apply("sign", u)),
     "relu": _entrywise("relu", "[u > 0]", lambda f, u: apply("step", u)),
     "sign": _entrywise("sign", "0", lambda f, u: number(0)),
