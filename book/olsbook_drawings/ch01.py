@@ -156,7 +156,11 @@ def fit_by_hand(x: Vector, y: Vector) -> Explorer:
         )
         squares = _squares(stretch * x[chosen], y[chosen], e[chosen], np.copysign(1, best[1]))
         fit = straight_line(
-            theta / [1, stretch], stretched.limits, size=2.5, label="your line", drag="intercept"
+            theta / [1, stretch],
+            stretched.limits,
+            size=2.5,
+            label="your line",
+            drag=("intercept", "slope"),
         )
         dot = points(*theta, color="fit", size=11, label="your θ", drag=("intercept", "slope"))
         return Frame(

@@ -103,7 +103,7 @@ def two_sums(x: Vector, y: Vector) -> Explorer:
             + verdicts[abs(dots[0]) < 1e-9, abs(dots[1]) < 1e-9],
             [
                 residuals(x, y, X @ theta, size=2.5),
-                straight_line(theta, data.x.limits, label="your line", drag="intercept"),
+                straight_line(theta, data.x.limits, label="your line", drag=("intercept", "slope")),
                 points(x, y, size=8),
             ],
             [*background, points(*theta, color="fit", size=9, drag=("intercept", "slope"))],
