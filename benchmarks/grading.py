@@ -1,13 +1,15 @@
-"""Grade the same 30 notebooks with `olsbook grade` and with plain nbgrader."""
+"""Grade the same 30 notebooks with `olsbook grade` and with plain nbgrader, and mark 300."""
 
 import copy
 import csv
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import joblib
@@ -17,10 +19,15 @@ from nbgrader.api import Gradebook
 
 from benchmarks.timing import print_table
 from olsbook_grader.assignment import ID_CELL, grade_id, load_assignment
+from olsbook_grader.attempts import Origin
+from olsbook_grader.enrolment import add_attempt
+from olsbook_grader.gradebook import open_gradebook
+from olsbook_grader.outputs import publish
 
 SOURCE = Path(__file__).resolve().parents[1] / "assignments"
 NAME = "derivatives"
 STUDENTS = 30
+LARGE_CLASS = 300
 
 
 def write_class(course):
@@ -60,6 +67,34 @@ def require_equal_scores(course):
         sys.exit(f"The scores differ.\nolsbook: {ours}\nnbgrader: {theirs}")
 
 
+def write_large_class(course):
+    """Copy the graded attempts, each with a written answer of its own the size of the model one."""
+    (course / "large").mkdir()
+    with open_gradebook(course / "out") as small:
+        outline, records = small.outline, [student.record for student in small]
+    assignment, (question,) = load_assignment(SOURCE, NAME), outline.written
+    model = assignment.source.cells[max(assignment.questions)].source.partition("### BEGIN MARK")[0]
+    with open_gradebook(course / "large", outline) as gradebook:
+        for n in range(1, LARGE_CLASS + 1):
+            # The subscripts keep one student's formulas from serving another's out of a cache.
+            answer = re.sub(r"\$([^$]+)\$", rf"${{\1}}_{{{n}}}$", model)
+            record = replace(records[n % STUDENTS], student_ids=[f"s{n}"], typeset={})
+            record.answers, record.digests = {question.id: answer}, {question.id: str(n)}
+            origin = Origin(
+                f"s{n}", "canvas", str(n), 9000 + n, file=f"s{n}_{n}_{9000 + n}_a.ipynb"
+            )
+            origin.fingerprint = str(n)
+            add_attempt(gradebook, origin, record, titled=False, alone=False).take(record, "")
+        publish(course / "large", gradebook)
+    sheets = {
+        "marks.csv": (f"student,{question.id}", "s{0} ({0}),4"),
+        "canvas.csv": (f"Student,ID,Section,{NAME} (1)", "s{0},{0},A,"),
+        "moodle.csv": ("Identifier,Full name,Grade,Maximum Grade", "Participant {0},s{0},,25.00"),
+    }
+    for name, (header, row) in sheets.items():
+        (course / name).write_text("\n".join([header, *map(row.format, range(1, LARGE_CLASS + 1))]))
+
+
 def main():
     # nbgrader looks for alembic on the path.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -71,17 +106,26 @@ def main():
         plain = sum(
             seconds(course, "nbgrader", s, NAME) for s in ("autograde", "generate_feedback")
         )
-        ours = seconds(
-            course, "olsbook", "grade", NAME, "submitted", "--out", "out", "--source", "source"
-        )
+        grade = ["olsbook", "grade", NAME, "submitted", "--out", "out", "--source", "source"]
+        grading = {
+            "`nbgrader autograde`, then `generate_feedback`": plain,
+            "`olsbook grade`": seconds(course, *grade),
+            "The same again, with nothing changed": seconds(course, *grade),
+        }
         require_equal_scores(course)
+        write_large_class(course)
+        commands = ["marks large marks.csv"]
+        commands += [f"export large --{lms} {lms}.csv" for lms in ("canvas", "moodle")]
+        marking = {command: seconds(course, "olsbook", *command.split()) for command in commands}
     print_table(
         f"Grading {STUDENTS} submissions of `{NAME}` on {joblib.cpu_count()} cores",
-        ["Command", "Seconds", "Share of nbgrader's time"],
-        [
-            ["`nbgrader autograde`, then `generate_feedback`", f"{plain:.1f}", "1.00"],
-            ["`olsbook grade`", f"{ours:.1f}", f"{ours / plain:.2f}"],
-        ],
+        ["Command", "Seconds", "Times as fast as nbgrader"],
+        [[command, f"{taken:.1f}", f"{plain / taken:.1f}"] for command, taken in grading.items()],
+    )
+    print_table(
+        f"Marks and export for {LARGE_CLASS} students",
+        ["Command", "Seconds"],
+        [[f"`olsbook {command}`", f"{taken:.1f}"] for command, taken in marking.items()],
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from olsbook_grader.limits import Status
+from olsbook_grader.markup import markdown
 
 
 @dataclass
@@ -52,6 +53,14 @@ class Record:
     pictures: dict[str, dict[str, str]] = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
     concerns: list[str] = field(default_factory=list)
+    typeset: dict[str, str] = field(default_factory=dict)
+
+    def answer_html(self, question: str) -> str:
+        """Kept in `typeset`, because setting formulas is most of the work of writing a page."""
+        if question not in self.typeset:
+            text = self.answers.get(question, "")
+            self.typeset[question] = markdown(text, self.pictures.get(question))
+        return self.typeset[question]
 
     @property
     def was_read(self) -> bool:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from olsbook_grader.gradebook import Gradebook, open_gradebook
 from olsbook_grader.limits import ClassroomError
-from olsbook_grader.lms import Canvas, Moodle, Row, Sheet, fold
+from olsbook_grader.lms import Canvas, Moodle, Row, Sheet
 from olsbook_grader.outputs import publish, summarise, take_sheets
 from olsbook_grader.review import shared_ids
 from olsbook_grader.student import Student
-from olsbook_grader.tables import number, parse_number
+from olsbook_grader.tables import fold, number, parse_number
 
 LMS_ID = "lms_id"
 Report = dict[str, list[str]]

@@ -5,7 +5,6 @@ feedback/offline/importgradeslib.php and feedback/file/importziplib.php in Moodl
 """
 
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from pathlib import Path
 
@@ -13,14 +12,9 @@ from olsbook_grader.attempts import Origin
 from olsbook_grader.feedback import feedback_notebook, feedback_page
 from olsbook_grader.limits import ClassroomError
 from olsbook_grader.student import Student
-from olsbook_grader.tables import Table, parse_number, read_table
+from olsbook_grader.tables import Table, fold, parse_number, read_table
 
 Row = list[str]
-
-
-def fold(text: str) -> str:
-    """Letters and digits alone: all that a download is sure to keep of a name."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text).casefold()))
 
 
 class Sheet(ABC):
@@ -135,12 +129,12 @@ class Moodle(Sheet):
 
     def _column(self) -> int:
         """The grade stands just before the maximum, which is one number all the way down."""
+        if "Grade" in self.header and "Scale" not in self.header:
+            return self.header.index("Grade")
         for column in reversed(range(2, len(self.header))):
             values = {parse_number(row[column]) for row in self.rows}
             if len(values) == 1 and values.pop():
                 return column - 1
-        if "Grade" in self.header and "Scale" not in self.header:
-            return self.header.index("Grade")
         raise ClassroomError(
             f"{self.path} gives no maximum grade. In Moodle, grade the assignment by points and "
             "not on a scale, or name the column with --column."

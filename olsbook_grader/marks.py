@@ -11,7 +11,7 @@ from olsbook_grader.limits import ClassroomError
 from olsbook_grader.outline import EARLIER_COLUMN, FIXED_COLUMNS, KEY_COLUMN
 from olsbook_grader.spreadsheet import CONFLICT, RECHECK
 from olsbook_grader.student import WITHDRAWN, Entry, Student, View
-from olsbook_grader.tables import from_text, number, parse_number, read_table
+from olsbook_grader.tables import fold, from_text, number, parse_number, read_table
 
 
 @dataclass
@@ -75,8 +75,8 @@ def _rows(path: Path, gradebook: Gradebook, own: set[str]) -> Iterator[tuple[int
         implied = {KEY_COLUMN: format1.VIEW}
     known = [c for q in gradebook.outline.questions for c in (q.column, q.comment_column)]
     known += [*sorted(own), *FIXED_COLUMNS]
-    spelling = {column.lower(): column for column in known} | {column: column for column in known}
-    header = [spelling.get(name) or spelling.get(name.lower(), name) for name in header]
+    spelling = {fold(c): c for c in known if fold(c)} | {column: column for column in known}
+    header = [spelling.get(name) or spelling.get(fold(name), name) for name in header]
     for line, cells in zip(table.lines[1:], table.rows[1:], strict=True):
         row: dict[str, str] = {}
         for column, cell in enumerate(map(from_text, cells)):

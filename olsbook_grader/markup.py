@@ -56,7 +56,10 @@ def _as_typed(tex: str, display: bool) -> str:
 def _serialise(element: Element) -> str:
     """latex2mathml's own writer would let a student's `\\text{<script>}` through."""
     kept = "".join(f' {k}="{escape(v)}"' for k, v in element.items() if k in _ATTRIBUTES)
-    inside = escape(unescape(element.text or "")) + "".join(map(_serialise, element))
+    text = unescape(element.text or "")
+    if element.tag == "mo" and text in ("|", "‖", "/"):  # TeX sets these without spaces.
+        kept += ' lspace="0" rspace="0"'
+    inside = escape(text) + "".join(map(_serialise, element))
     return f"<{element.tag}{kept}>{inside}</{element.tag}>"
 
 

@@ -82,6 +82,8 @@ class Student:
     @property
     def attempt(self) -> Attempt:
         """The one chosen, else the latest that could be graded."""
+        if len(self.attempts) == 1:
+            return self.attempts[0]
         ordered, chosen = self.ordered, self.values("attempt")
         preferred = [a for a in ordered if [a.id] == chosen]
         return (preferred or [a for a in ordered if a.record.was_read] or ordered)[-1]

@@ -69,3 +69,8 @@ def as_text(text: str) -> str:
 def from_text(cell: str) -> str:
     """Undo `as_text`."""
     return re.sub(r"(^|;)'(?=[\s\"]*[-=+@])", r"\1", unicodedata.normalize("NFC", cell)).strip()
+
+
+def fold(text: str) -> str:
+    """Letters and digits alone: all that a download or a typist is sure to keep of a name."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text).casefold()))

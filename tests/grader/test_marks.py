@@ -81,7 +81,7 @@ def test_a_blank_erases_nothing_and_a_word_withdraws(course):
 
 def test_a_sheet_without_keys_never_marks_an_answer_that_it_may_not_have_seen(course):
     course.enrol({"007.ipynb": "Changed.", "Stüdent.ipynb": "Changed too."}, day=2)
-    sheet = save(course.root / "a.csv", "Student,why,attempt\n-minus,1\n7,2\nStüdent,3,2".encode())
+    sheet = save(course.root / "a.csv", "Student,Why?,attempt\n-minus,1\n7,2\nStüdent,3,2".encode())
     assert column(course.marks(sheet, sheet), "why") == ["1", "recheck (was 2)", "3"]
 
 
