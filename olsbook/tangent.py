@@ -87,8 +87,12 @@ class Tangent:
         if alpha:
             A = np.vstack([A, np.sqrt(alpha) * np.diag(self.scale)])
             target = np.append(target, np.zeros(n))
-        with warnings.catch_warnings(action="ignore", category=RankWarning):
-            model = fit(A, target, intercept=False)
+        try:
+            with warnings.catch_warnings(action="ignore", category=RankWarning):
+                model = fit(A, target, intercept=False)
+        except ValueError:  # fit refuses where one row swamps the rest, but a rough step will do
+            lengths = np.maximum(_column_lengths(A), np.finfo(float).tiny)
+            return np.asarray(np.linalg.lstsq(A / lengths, target)[0] / lengths)
         self.rank = min(self.rank, model.rank)
         return model.coef
 

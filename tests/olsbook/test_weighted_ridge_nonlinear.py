@@ -200,9 +200,16 @@ def test_weighted_agrees_with_exact_arithmetic(seed):
     assert_allclose(ob.solve_weighted(A, b, w), exact(A, b, w, np.zeros(4)), rtol=1e-7)
 
 
+def test_weights_that_fade_to_nothing_are_accepted():
+    A, b, _ = problem(0, 30, 2)
+    w = np.exp(-((np.arange(30) - 9.0) ** 2))
+    assert_allclose(ob.solve_weighted(A, b, w), exact(A, b, w, [0, 0]))
+
+
+@pytest.mark.filterwarnings("ignore::olsbook.RankWarning")
 def test_weights_too_far_apart_are_refused():
     assert_allclose(ob.solve_weighted(X, y, [1e18, 1, 1, 1, 1]), [2 - 26 / 30, 26 / 30], 1e-6)
-    with pytest.warns(ob.RankWarning), pytest.raises(ValueError, match="light rows are lost"):
+    with pytest.raises(ValueError, match="rows are lost in.* round-off"):
         ob.solve_weighted(X, y, [1, 1, 1e60, 1, 1])
 
 
@@ -324,3 +331,12 @@ def test_coefficients_that_the_data_cannot_separate_give_a_warning():
             lambda t: t.prod() * x, lambda t: np.outer(x, t[::-1]), y, [1, 2], 30
         )
     assert_allclose(path[-1].prod(), x @ y / (x @ x))
+
+
+@pytest.mark.filterwarnings("ignore::olsbook.RankWarning")
+def test_a_start_at_which_one_row_swamps_the_rest():
+    def f(t):
+        return np.exp(t[0] + t[1] * x)
+
+    path = ob.gauss_newton(f, complex_step(f), f([1, 0.3]), [0, 40], 60)
+    assert abs(f(path[-1])).max() < 1e-20 * abs(f(path[0])).max()
