@@ -1,17 +1,34 @@
 """Mini-batches: the noisy gradient, and whether its noise dies away or feeds on itself."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from olsbook.descent.rates import Spectrum
-from olsbook.inputs import Matrix, Vector
+from olsbook.inputs import Matrix, Vector, as_count, checked
 
 
+@checked(batch_size=partial(as_count, least=1))
 def batch_gradient(
     X: Matrix, y: Vector, theta: Vector, batch_size: int, rng: np.random.Generator
 ) -> Vector:
-    """An unbiased estimate of Xᵀ(Xθ − y) from `batch_size` different random rows."""
+    """An unbiased estimate of Xᵀ(Xθ − y) from `batch_size` different random rows.
+
+    Parameters
+    ----------
+    X, y, theta : array_like of shapes (m, n), (m,) and (n,)
+    batch_size, rng : int and numpy.random.Generator
+
+    Returns
+    -------
+    ndarray of shape (n,)
+
+    Examples
+    --------
+    >>> ob.batch_gradient([[1], [1]], [3, 3], [0], 1, np.random.default_rng(0))
+    array([-6.])
+    """
     rows = rng.choice(len(X), size=batch_size, replace=False)
     X_batch, y_batch = X[rows], y[rows]
     return len(X) / batch_size * (X_batch.T @ (X_batch @ theta - y_batch))

@@ -2,13 +2,24 @@
 
 import numpy as np
 
-from olsbook.inputs import Matrix, Vector, checked
+from olsbook.inputs import Matrix, Vector, as_vector, checked
 
 
 @checked()
 def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tuple[Matrix, Vector]:
     """Descend from θ = 0. Return every θ, of shape (steps + 1, n), and the loss at each.
 
+    Parameters
+    ----------
+    X, y : array_like of shapes (m, n) and (m,)
+    learning_rate, steps : float and int
+
+    Returns
+    -------
+    path, losses : of shapes (steps + 1, n) and (steps + 1,)
+
+    Examples
+    --------
     >>> path, losses = ob.plain_descent([[1]], [4], learning_rate=0.5, steps=2)
     >>> losses
     array([8. , 2. , 0.5])
@@ -28,6 +39,17 @@ def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tup
 def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
     """Descend from θ = 0 by line search. Return every θ, of shape (steps + 1, n).
 
+    Parameters
+    ----------
+    X, y : array_like of shapes (m, n) and (m,)
+    steps : int
+
+    Returns
+    -------
+    ndarray of shape (steps + 1, n)
+
+    Examples
+    --------
     >>> ob.line_search_descent([[2]], [6], steps=1)
     array([[0.],
            [3.]])
@@ -41,12 +63,24 @@ def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
     return np.array(path)
 
 
+@checked(previous=as_vector, g=as_vector)
 def momentum_step(
     theta: Vector, previous: Vector, g: Vector, learning_rate: float, momentum: float
 ) -> Vector:
     """The next θ from this one, the last and the gradient g, each of shape (n,).
 
-    >>> ob.momentum_step(np.array([1.0]), np.array([0.0]), np.array([-2.0]), 0.25, 0.5)
+    Parameters
+    ----------
+    theta, previous, g : array_like of shape (n,)
+    learning_rate, momentum : float
+
+    Returns
+    -------
+    ndarray of shape (n,)
+
+    Examples
+    --------
+    >>> ob.momentum_step([1], [0], [-2], 0.25, 0.5)
     array([2.])
     """
     downhill = theta - learning_rate * g

@@ -66,20 +66,21 @@ RULES: dict[str, Rule] = {
     "steps": as_count,
     "intercept": as_flag,
 }
+PAIRED = [("X", "x", "y", "weights"), ("R", "b"), ("theta", "previous", "g")]
 
 
 def _require_agreement(given: dict[str, Any], clean: dict[str, Any]) -> None:
     """The checks that take two arguments. Row labels are on what was given."""
-    by_row = [name for name in ("X", "x", "y", "weights") if name in clean]
-    for first, second in combinations(by_row, 2):
-        require_paired(given[first], given[second], (first, second))
+    for group in PAIRED:
+        for first, second in combinations([name for name in group if name in clean], 2):
+            require_paired(given[first], given[second], (first, second))
     if "X" in clean:
         if not clean["X"].size:
             raise ValueError(f"X has shape {clean['X'].shape}; it must have at least one column.")
         for name in clean.keys() & {"theta", "start"}:
             as_coefficients(clean[name], clean["X"], name)
-    if "steps" in clean and (like_theta := clean.get("X", clean.get("start"))) is not None:
-        require_path_fits(clean["steps"], like_theta.shape[-1])
+    if "steps" in given and (like_theta := clean.get("X", clean.get("start"))) is not None:
+        require_path_fits(int(given["steps"]), like_theta.shape[-1])
 
 
 def checked(**rules: Rule) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
@@ -95,14 +96,17 @@ def checked(**rules: Rule) -> Callable[[Callable[..., Result]], Callable[..., Re
 
         @functools.wraps(function)
         def with_checks(*args: Any, **kwargs: Any) -> Result:
-            given = signature.bind(*args, **kwargs).arguments
+            call = signature.bind(*args, **kwargs)
+            call.apply_defaults()
+            given = call.arguments
             clean = {
                 name: rules[name](value, name)
                 for name, value in given.items()
                 if name in rules and value is not signature.parameters[name].default
             }
             _require_agreement(given, clean)
-            return function(**(given | clean))
+            given.update(clean)
+            return function(*call.args, **call.kwargs)
 
         return with_checks
 

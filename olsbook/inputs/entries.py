@@ -115,6 +115,8 @@ def as_floats(value: ArrayLike, name: str) -> Array:
 def as_finite(value: ArrayLike, name: str) -> Array:
     """`value` as finite float64, of any shape."""
     array = as_floats(value, name)
+    if array.flags.forc and np.isfinite(np.vdot(flat := array.ravel("K"), flat)):
+        return array  # The quickest test, but a sum of squares can overflow.
     if not (finite := np.isfinite(array)).all():
         index = tuple(np.argwhere(~finite)[0].tolist())
         what = "missing (NaN)" if np.isnan(array[index]) else array[index]

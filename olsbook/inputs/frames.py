@@ -3,6 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+
+LARGE_FRAME = 250_000
 
 
 def as_frame(value: Any) -> Any:
@@ -48,3 +51,15 @@ def disguised_column(frame: Any) -> tuple[int, Any] | None:
         if len(frame) and (kind.is_temporal() or type(kind).__name__ in ("Categorical", "Enum")):
             return j, kind
     return None
+
+
+def separate_columns(value: Any) -> list[NDArray[Any]] | None:
+    """Views of the columns of a large frame that holds its numbers apart, to save joining them."""
+    frame = as_frame(value)
+    if frame is None or len(frame.shape) == 1 or np.prod(frame.shape) < LARGE_FRAME:
+        return None
+    native, names = frame.to_native(), frame.columns
+    if disguised_column(frame) or np.may_share_memory(frame[:2].to_numpy(), native[names[0]]):
+        return None
+    columns = [np.asarray(native[name])[:, None] for name in names]
+    return columns if all(column.dtype.kind in "biuf" for column in columns) else None

@@ -40,6 +40,14 @@ def as_vector(value: ArrayLike, name: str = "y") -> Vector:
     return shape_vector(as_finite(value, name), name)
 
 
+def as_triangle(value: ArrayLike, name: str) -> Matrix:
+    """An upper triangle that has an inverse."""
+    R = as_matrix(value, name)
+    if len(R) != R.shape[1] or np.tril(R, -1).any() or not R.diagonal().all():
+        raise ValueError(f"{name} must be square, with zeros below its diagonal and none on it.")
+    return R
+
+
 def require_paired(X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> None:
     """Row i of X must belong to row i of y: equal lengths and, in pandas, equal indexes."""
     first, second = names

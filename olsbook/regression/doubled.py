@@ -9,7 +9,6 @@ from olsbook.inputs import Array, Matrix
 
 Doubled = tuple[Array, Array]
 
-EPS = 2.0**-52
 # A product of two slices has 36 bits, so float64 adds up 65,536 of them without rounding.
 SLICE_BITS = 18
 # Row k picks the products of slices i and j with i + j = k. The last row takes all smaller ones.

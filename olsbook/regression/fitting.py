@@ -1,90 +1,123 @@
-"""`fit` itself: check the input, choose a route, and report in the user's units."""
+"""`fit` itself: read the data, solve, and report in the user's units."""
 
 import warnings
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from olsbook import inputs
-from olsbook.inputs import Vector
-from olsbook.regression.gram import solve_by_gram
-from olsbook.regression.qr import solve_by_qr
-from olsbook.regression.rank import relations, shortest_solution
+from olsbook.engine.table import Integers, Table
+from olsbook.inputs import Vector, as_finite, column_names
+from olsbook.regression.dependence import relations, shortest_solution
 from olsbook.regression.reading import read_table
 from olsbook.regression.result import Fit, RankWarning
-from olsbook.regression.solution import Solution
-from olsbook.regression.summary import rank_note
-from olsbook.regression.table import Integers
+from olsbook.regression.solving import Solution, solve
 
 
 def fit(x: ArrayLike, y: ArrayLike, intercept: bool = True) -> Fit:
     """Fit y to the columns of x by least squares.
 
-    ``x`` has shape (m,) or (m, k), and ``y`` has shape (m,) or (m, 1). Each may be an array, a
-    list, a Series or a DataFrame. With ``intercept``, a column of ones is put first, so do not
-    add one yourself. Missing values, text and rows that do not pair up raise ``ValueError``.
+    Parameters
+    ----------
+    x, y : array_like of shapes (m,) or (m, k), and (m,)
+        Arrays, lists, or series and data frames of pandas, polars or another library.
+        Missing values, text and rows that do not pair up raise ``ValueError``.
+    intercept : bool
+        Whether to put a column of ones first. Pass False if x already has one.
 
-    If columns depend on each other, as they must with more columns than rows, the coefficients
-    are X⁺y and a ``RankWarning`` names the columns.
+    Returns
+    -------
+    Fit
+        If columns depend on each other, as they must with more columns than rows, its
+        coefficients are X⁺y and a ``RankWarning`` names the columns.
 
+    Examples
+    --------
     >>> model = ob.fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
-    >>> model.coef
-    array([2.2, 0.6])
-    >>> model.stderr.round(4)
-    array([0.9381, 0.2828])
-    >>> round(model.r2, 4)
-    0.6
+    >>> model.coef, model.stderr.round(4), round(model.r2, 4)
+    (array([2.2, 0.6]), array([0.9381, 0.2828]), 0.6)
     """
-    table, names = read_table(x, y, intercept)
-    solution = solve_by_gram(table) if table.large and table.rows > table.width else None
-    if solution is None:
-        low, high = table.extremes()
-        if not np.isfinite([low, high]).all():
-            inputs.as_finite(x, "x")
-            inputs.as_finite(y, "y")
-        solution = solve_by_qr(table, low, high)
-    model = _report(solution, names, table.intercept, inputs.column_names(x) is not None)
-    if model.rank < len(names):
-        warnings.warn(rank_note(model), RankWarning, stacklevel=2)
+    table = read_table(x, y, intercept)
+    if (solution := solve(table)) is None:  # Only now is it worth looking for the bad entry.
+        as_finite(x, "x")
+        as_finite(y, "y")
+        raise ValueError("The data overflow float64. Rescale them.")
+    model = _report(table, solution, column_names(x))
+    if model.rank < table.n:
+        warnings.warn(model._rank_note(), RankWarning, stacklevel=2)
     return model
 
 
-def _report(solution: Solution, names: tuple[str, ...], intercept: bool, named: bool) -> Fit:
+@np.errstate(all="ignore")  # 0/0 is NaN, which is right for a statistic with no value.
+def _report(table: Table, solution: Solution, labels: list[str] | None) -> Fit:
     """Work out the statistics in working units, where no square overflows, then convert them."""
-    factor, exponent = solution.factor, solution.factor.units.exponent
-    rank, coefficients = len(factor.basis), factor.unshift(solution.theta)
-    coef, identified = coefficients[-1], np.ones(len(names), dtype=bool)
-    if rank < len(names):
-        K = relations(factor, coefficients[:-1])
-        coef = shortest_solution(factor, K, coef)
-        identified[factor.targets[:-1]], identified[factor.basis] = False, ~K.any(axis=0)
+    basis, r, exponent = solution.basis, solution.residuals, solution.basis.triangle.units.exponent
+    count = table.n - table.add_ones
+    numbered = ["x"] if count == 1 else [f"x{j + 1}" for j in range(count)]
+    names = ("intercept",) * table.add_ones + tuple(labels or numbered)
+    rank, coef, identified = len(basis.columns), solution.coef[-1], np.ones(table.n, dtype=bool)
+    if rank < table.n:
+        K = relations(basis, solution.coef[:-1])
+        coef = shortest_solution(basis, K, coef)
+        identified[basis.targets[:-1]], identified[basis.columns] = False, ~K.any(axis=0)
 
-    df_model, df_residual = rank - intercept, len(solution.residuals) - rank
-    explained = np.float64(solution.explained_squares if df_model else 0.0)
-    total, stderr = explained + solution.residual_squares, np.full(len(names), np.nan)
-    with np.errstate(all="ignore"):  # 0/0 is NaN, which is right for a statistic with no value.
-        variance = solution.residual_squares / np.float64(df_residual)
-        stderr[factor.basis] = np.sqrt(variance) * factor.spread
-        stderr[~identified] = np.nan
-        to_user = exponent[-1] - exponent[:-1]
-        return Fit(
-            names=names,
-            intercept=intercept,
-            coef=_convert(coef, to_user, names),
-            stderr=np.ldexp(stderr, to_user),
-            tvalues=coef / stderr,
-            identified=identified,
-            residuals=solution.residuals,
-            fitted=solution.fitted,
-            rank=rank,
-            df_residual=df_residual,
-            sigma=float(np.ldexp(np.sqrt(variance), exponent[-1])),
-            r2=float(explained / total),
-            r2_adjusted=float(1 - variance * (df_model + df_residual) / total),
-            f_statistic=float(explained / df_model / variance),
-            _solution=solution,
-            _named=named,
-        )
+    centred = table.constant is not None or _builds_a_constant(table, solution)
+    df_model, df_residual = rank - centred, table.rows - rank
+    explained = np.float64(_explained_squares(table, solution, centred) if df_model else 0.0)
+    total, variance = explained + r @ r, r @ r / np.float64(df_residual)
+    stderr, tvalues = np.full((2, table.n), np.nan)
+    stderr[basis.columns] = np.sqrt(variance) * basis.spread
+    stderr[~identified] = np.nan
+    tvalues[basis.columns] = np.where(solution.doubtful, np.nan, (coef / stderr)[basis.columns])
+    return Fit(
+        names=names,
+        intercept=table.add_ones,
+        centred=centred,
+        coef=_convert(coef, exponent[-1] - exponent[:-1], names),
+        stderr=np.ldexp(stderr, exponent[-1] - exponent[:-1]),
+        tvalues=tvalues,
+        identified=identified,
+        residuals=np.ldexp(r, exponent[-1]) if exponent[-1] else r,
+        fitted=solution.fitted,
+        rank=rank,
+        df_residual=df_residual,
+        sigma=float(np.ldexp(np.sqrt(variance), exponent[-1])),
+        r2=float(explained / total),
+        r2_adjusted=float(1 - variance * (df_model + df_residual) / total),
+        f_statistic=float(explained / df_model / variance),
+        _basis=basis,
+        _theta=solution.theta,
+        _named=labels is not None,
+    )
+
+
+def _builds_a_constant(table: Table, solution: Solution) -> bool:
+    """Whether the columns add up to the ones, as a full set of indicators does."""
+    basis, r, units = solution.basis, solution.residuals, solution.basis.triangle.units
+    if abs(r.sum()) >= 1e-6 * np.sqrt(r @ r * len(r)):  # If they do, the residuals sum to zero.
+        return False
+    weights = np.zeros(table.width)
+    for _ in range(5):  # Fit the ones, and refine that fit.
+        sums, squares = np.zeros(table.width), 0.0
+        for _, Z in table.working_blocks(units):
+            miss = 1 - Z @ weights
+            sums, squares = sums + miss @ Z, squares + miss @ miss
+        step = sums[basis.columns] @ basis.F
+        weights[basis.columns] += basis.F @ step
+        if not 1e-28 < squares / len(r) < step @ step / len(r) + 1e-3:
+            break
+    return bool(squares <= 1e-28 * len(r))
+
+
+def _explained_squares(table: Table, solution: Solution, centred: bool) -> float:
+    """The sum of squares of the fitted values, about their mean if `centred`."""
+    triangle = solution.basis.triangle
+    if solution.fast and table.add_ones:  # The first row of the triangle holds the mean.
+        explained = triangle.both[1:-1, -1]
+    else:
+        y = table.y - triangle.units.shift[-1]
+        explained = y * np.ldexp(1.0, -triangle.units.exponent[-1]) - solution.residuals
+        explained -= explained.sum() / table.rows * centred
+    return float(explained @ explained)
 
 
 def _convert(coef: Vector, exponent: Integers, names: tuple[str, ...]) -> Vector:

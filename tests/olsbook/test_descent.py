@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 import olsbook as ob
 from olsbook.descent.batches import noise_gain
 from olsbook.descent.rates import Spectrum
+from olsbook.engine import reduce
 
 x, y = np.arange(1.0, 6), np.array([2.0, 4, 5, 4, 5])
 X = ob.design_matrix(x)
@@ -185,7 +186,7 @@ def test_noise_gain_agrees_with_every_possible_batch(seed, fraction, beta):
         np.block([[(1 + beta) * I - rate * 2.5 * B.T @ B, -beta * I], [I, 0 * I]]) for B in batches
     ]
     growth = abs(np.linalg.eigvals(np.mean([np.kron(M, M) for M in maps], axis=0))).max()
-    assert (noise_gain(A, Spectrum.of(A, 5), 2, beta)(rate) > 1) == (growth > 1)
+    assert (noise_gain(A, Spectrum.of(reduce(A)), 2, beta)(rate) > 1) == (growth > 1)
 
 
 @given(problems())

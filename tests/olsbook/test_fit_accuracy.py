@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.linalg import solve_triangular
 
-from olsbook.regression import doubled, fit, gram, passes
+from olsbook.regression import doubled, fit
 from olsbook.regression.reading import read_table
-from olsbook.regression.table import LARGE_CELLS
+from olsbook.regression.solving import LARGE_CELLS, solve
 
 seeds = st.integers(0, 2**32)
 
@@ -35,10 +35,7 @@ def qr_coefficients(x, y):
 
 
 def route(x, y):
-    table, _ = read_table(x, y, True)
-    if not table.large or (solved := gram.solve_normal_equations(table)) is None:
-        return "qr"
-    return passes.choose_pass(table, solved[0], solved[2]).__name__
+    return "gram" if solve(read_table(x, y, True)).fast else "qr"
 
 
 @pytest.fixture(scope="module")
@@ -87,19 +84,19 @@ EDGE = LARGE_CELLS // 5  # Rows at which three columns, the ones and y become la
     ("expected", "m", "options"),
     [
         ("qr", EDGE - 1, {}),
-        ("direct_pass", EDGE, {}),
+        ("gram", EDGE, {}),
         ("qr", EDGE - 1, {"condition": 1e10}),
         ("qr", EDGE, {"condition": 1e10}),
         ("qr", EDGE, {"condition": 1e11, "noise": 1e-12}),
-        ("direct_pass", EDGE, {"offset": 2, "noise": 0.1}),
-        ("shifted_pass", EDGE, {"offset": 12, "noise": 0.1}),
-        ("shifted_pass", EDGE, {"offset": 1e12, "noise": 0.1}),
-        ("direct_pass", EDGE, {"condition": 6, "noise": 10}),
-        ("split_pass", EDGE, {"condition": 12, "noise": 10}),
-        ("split_pass", EDGE, {"condition": 400, "noise": 10}),
-        ("direct_pass", EDGE, {"condition": 400, "noise": 1e-4}),
+        ("gram", EDGE, {"offset": 2, "noise": 0.1}),
+        ("gram", EDGE, {"offset": 12, "noise": 0.1}),
+        ("gram", EDGE, {"offset": 1e12, "noise": 0.1}),
+        ("gram", EDGE, {"condition": 6, "noise": 10}),
+        ("gram", EDGE, {"condition": 12, "noise": 10}),
+        ("gram", EDGE, {"condition": 400, "noise": 10}),
+        ("gram", EDGE, {"condition": 400, "noise": 1e-4}),
         ("qr", EDGE, {"condition": 700, "noise": 10}),
-        ("direct_pass", EDGE, {"units": 60}),
+        ("gram", EDGE, {"units": 60}),
     ],
 )
 def test_as_accurate_as_qr_on_both_sides_of_each_threshold(expected, m, options):

@@ -48,7 +48,7 @@ def test_gram_schmidt_is_a_qr_factorisation(seed, n):
     Q, R = ob.gram_schmidt(A)
     assert_allclose(Q @ np.triu(R), A, atol=1e-12)
     assert_allclose(Q.T @ Q, np.eye(n), atol=1e-12)
-    with pytest.raises(ValueError, match=f"Column {n}"):
+    with pytest.raises(ValueError, match=f"dependent columns: 0.*{n}"):
         ob.gram_schmidt(np.column_stack([A, A.sum(axis=1)]))
 
 
