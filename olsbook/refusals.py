@@ -31,7 +31,7 @@ def _plainly_safe(X: Matrix, *y: Vector) -> bool:
         )
     except np.linalg.LinAlgError:
         return False
-    return 1e-200 < min(squares) and max(squares) < 1e200
+    return min(squares) > 1e-200 and max(squares) < 1e200
 
 
 def refusing(judge: Judge, any_shape: bool = False) -> Callable[[Any], Any]:

@@ -112,6 +112,10 @@ def wrong_way(x: Vector, y: Vector, exact: Vector, rounded: Vector) -> BookFigur
     )
 
 
+def _outcome(digits: float) -> str:
+    return f"keeps {number(digits, '.1f')} digits" if digits else "refuses"
+
+
 def losing_digits(results: Mapping[float, Matrix], names: Sequence[str]) -> Explorer:
     """Digits against κ(X). For each size of residual, row p holds the digits at κ(X) = 10ᵖ."""
     powers = np.arange(len(next(iter(results.values()))))
@@ -130,8 +134,7 @@ def losing_digits(results: Mapping[float, Matrix], names: Sequence[str]) -> Expl
         ]
         cursor = segments((kappas[power], -0.5), (kappas[power], 17), color="ink", size=1)
         return Frame(
-            f"Cholesky keeps {number(here['Cholesky'], '.1f')} digits, "
-            f"and QR keeps {number(here['QR'], '.1f')}.",
+            f"Cholesky {_outcome(here['Cholesky'])}, and QR {_outcome(here['QR'])}.",
             [*guides, cursor, *curves],
             _bars(here),
         )

@@ -11,7 +11,7 @@ from olsbook.inputs import Matrix, Vector, checked
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """A few rows A with AᵀA = XᵀX; its nonzero eigenvalues, largest first; their vectors as rows."""
+    """A few rows A with AᵀA = XᵀX; its nonzero eigenvalues, largest first; their eigenvectors."""
 
     A: Matrix
     values: Vector
