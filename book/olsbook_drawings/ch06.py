@@ -77,7 +77,7 @@ def stepping(x: Vector, y: Vector, rate: float, steps: int) -> Explorer:
     def frame(step: int) -> Frame:
         excess, gap = run.losses[step] / least - 1, abs(run.path[step, 0] - problem.best[0])
         return Frame(
-            f"The loss is {100 * excess:,.1f}% above its minimum, "
+            f"The loss is {100 * excess:,.{1 if excess > 0.01 else 3}f}% above its minimum, "
             f"and the intercept is off by {gap:.3f}.",
             *problem.marks(run, floor, step),
         )

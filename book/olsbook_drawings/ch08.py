@@ -247,7 +247,7 @@ def added_variable(
 ) -> Explorer:
     """Mass against bill length, each with a choice of other features fitted and removed."""
     panel = Panel(Axis("leftover bill (mm)", -16, 16), Axis("leftover mass (g)", -2200, 2200))
-    looks = [("data", "dot"), ("residual", "cross"), ("other", "ring")]
+    looks = [("data", "dot"), ("residual", "cross"), ("path", "ring")]
 
     def frame(choice: str) -> Frame:
         others, both = np.column_stack([np.ones(len(bill)), held[choice]]), np.array([bill, mass]).T

@@ -163,7 +163,8 @@ def combinations() -> Explorer:
             [
                 _grid(np.column_stack([p, q])),
                 line(*np.array([ORIGIN, first * p, tip]).T, color="ink", size=1.2, dash=True),
-                *named("p", p, "residual", 0.45),
+                arrows(ORIGIN, p, "residual", size=2.5),
+                text("p", *p + np.array([0.3, -0.35])),
                 *named("q", q, "other", 0.45),
                 points(*target, color="best", size=14, shape="ring", label="target"),
                 points(*tip, color="fit", size=9, label="c₁p + c₂q", drag=("first", "second")),
@@ -186,6 +187,7 @@ def combinations() -> Explorer:
 def _turned(M: Matrix, name: str, v: Vector, reach: float) -> tuple[str, list[Mark]]:
     """A sentence and the marks that compare v with Mv."""
     image, across = M @ v, np.array([-v[1], v[0]])
+    aside = 0.15 * reach * across * (-1 if across @ image > 1e-9 else 1)  # keeps the names apart
     if abs(across @ image) < 1e-9:
         verdict = f"They line up: v is an eigenvector, with eigenvalue {number(v @ image, '.3g')}."
     else:
@@ -194,9 +196,9 @@ def _turned(M: Matrix, name: str, v: Vector, reach: float) -> tuple[str, list[Ma
         line(*CIRCLE, color="guide", size=1),
         segments(-2 * reach * v, 2 * reach * v, "guide", size=1, dash=True),
         arrows(ORIGIN, image, "fit", size=2.5),
-        text(f"{name}v", *(image - 0.13 * reach * across * (np.sign(-across @ image) or 1))),
+        text(f"{name}v", *(image - aside)),
         arrows(ORIGIN, v, "data", size=3, drag="angle"),
-        text("v", *(v + 0.1 * reach * across * (np.sign(-across @ image) or 1))),
+        text("v", *(v + aside)),
     ]
 
 
