@@ -3,14 +3,17 @@
 Usage: python -m olsbook_publishing.refresh book/06-gradient-descent.ipynb ...
 """
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from myst_parser.mdit_to_docutils.base import default_slugify
 from nbclient import NotebookClient
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+SECTION_LINK = re.compile(r"\]\(([\w-]+\.ipynb)#([^)\s]+)\)")
 
 
 def tidy(notebook: Any) -> Any:
@@ -31,6 +34,24 @@ def tidy(notebook: Any) -> Any:
     return notebook
 
 
+def anchors(path: Path) -> list[str]:
+    """JupyterLab's name for each section of a notebook: the heading, with hyphens for spaces."""
+    cells = nbformat.read(path, as_version=4).cells  # type: ignore[no-untyped-call]
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return [heading.replace(" ", "-") for heading in re.findall(r"^#+ (.+)", prose, re.M)]
+
+
+def with_lab_anchors(prose: str, folder: Path) -> str:
+    """Spell each link to a chapter's section as JupyterLab needs it. The site takes both ways."""
+
+    def respell(link: re.Match[str]) -> str:
+        known = anchors(folder / link[1]) if (folder / link[1]).exists() else []
+        same = (name for name in known if default_slugify(name) == default_slugify(link[2]))
+        return f"]({link[1]}#{next(same, link[2])})"
+
+    return SECTION_LINK.sub(respell, prose)
+
+
 def refresh(path: Path) -> None:
     """Run one notebook in its own folder, and rewrite it only if every cell succeeds."""
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
@@ -41,6 +62,9 @@ def refresh(path: Path) -> None:
         coalesce_streams=True,
         resources={"metadata": {"path": path.parent}},
     ).execute()
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = with_lab_anchors(cell.source, path.parent)
     nbformat.write(tidy(notebook), path)  # type: ignore[no-untyped-call]
 
 

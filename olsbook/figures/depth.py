@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -63,11 +64,15 @@ def with_depth(panel: Panel, marks: Sequence[Mark]) -> list[Mark]:
     sheet, normal, offset = found
     keys: list[Mark] = []
     for mark in marks:
-        cues = {"sides": _sides(mark, panel.fractions(mark) * panel.sides @ normal - offset)}
+        cues: dict[str, Any] = {
+            "sides": _sides(mark, panel.fractions(mark) * panel.sides @ normal - offset)
+        }
         if mark is sheet:
             result.append(Placed(**vars(mark), normal=tuple(normal.round(4).tolist())))
         elif (mark.kind, mark.color, mark.shape) == ("points", "data", "dot") and len(mark.xy) > 1:
-            result.append(Placed(**vars(mark) | cues | {"below": "ring", "faint": 1, "label": ""}))
+            size = max(mark.size, 5) if len(mark.xy) <= 150 else mark.size  # room for a hole
+            cues |= {"below": "ring", "faint": 1, "label": "", "size": size}
+            result.append(Placed(**vars(mark) | cues))
             none, name = np.empty((3, 0)), f"{mark.label} above the plane".strip()
             keys = [points(*none, label=name), points(*none, shape="ring", label="below it")]
         else:

@@ -21,18 +21,32 @@ MAX_SITE_FRAMES = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Slider:
-    """A control that takes one of a list of values: numbers, or words for a choice."""
+    """A control that takes one of a list of values: numbers, or words for a choice.
+
+    Parameters
+    ----------
+    label, values, default
+        Its name, what it can take, and where it starts.
+    show
+        A format specification, or a function that words a value. By default, enough digits.
+    marks
+        Values to label along the track. They join `values`, as the default does.
+    play
+        Add a button that plays through the values.
+
+    Examples
+    --------
+    >>> Slider("Year", range(1990, 2021), 2000).shown(1991)
+    '1991'
+    """
 
     label: str
     values: Any
     default: Any
     _: KW_ONLY
     show: str | Callable[[Any], str] | None = None
-    """A format specification, or a function that words the value. By default, enough digits."""
     marks: Mapping[str, Any] = field(default_factory=dict)
-    """Values to label along the track. They join `values`, as the default does."""
     play: bool = False
-    """Add a button that plays through the values."""
 
     @cached_property
     def _digits(self) -> int:
@@ -166,11 +180,25 @@ def explore(
     alt: str,
     jumps: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Explorer:
-    """An interactive figure. `function` takes each control by name and returns a `Frame`.
+    """An interactive figure.
 
-    `alt` describes the picture to someone who cannot see it. Each entry of `jumps` is a button
-    that moves some of the controls to exact values, such as an optimum.
+    Parameters
+    ----------
+    function
+        It takes each control by name and returns a `Frame`.
+    controls, panels
+        A `Slider` for each of those names, and a `Panel` for each list of marks.
+    alt
+        What the picture shows, for someone who cannot see it.
+    jumps
+        Buttons, each of which moves some controls to exact values, such as an optimum.
 
+    Returns
+    -------
+    Explorer
+
+    Examples
+    --------
     >>> from olsbook.figures import Axis, line
     >>> def frame(slope):
     ...     return Frame(f"The line rises by {slope}.", [line([0, 1], [0, slope])])

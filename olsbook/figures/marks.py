@@ -64,12 +64,46 @@ def _pairs(start: ArrayLike, end: ArrayLike) -> Matrix:
 
 
 def points(*xyz: ArrayLike, color: str = "data", size: float = 6, **options: Any) -> Mark:
-    """Dots at x, y or x, y, z. Each coordinate is a number or an array."""
+    """Dots.
+
+    Parameters
+    ----------
+    *xyz
+        x, y or x, y, z, each a number or an array.
+    color, size, **options
+        See `Mark`.
+
+    Returns
+    -------
+    Mark
+
+    Examples
+    --------
+    >>> points([1, 2], 5).xy.tolist()
+    [[1.0, 5.0], [2.0, 5.0]]
+    """
     return Mark("points", _columns(xyz), color, size=size, **options)
 
 
 def line(*xyz: ArrayLike, color: str = "fit", **options: Any) -> Mark:
-    """A line through x, y or x, y, z. If they are 2D arrays, each row is a line of its own."""
+    """A line through points.
+
+    Parameters
+    ----------
+    *xyz
+        x, y or x, y, z. If they are 2D arrays, each row is a line of its own.
+    color, **options
+        See `Mark`.
+
+    Returns
+    -------
+    Mark
+
+    Examples
+    --------
+    >>> line([0, 1], [0, 2], dash=True).xy.shape
+    (2, 2)
+    """
     shape = np.broadcast_shapes(*map(np.shape, xyz))
     xy = _columns(xyz)
     return Mark(
@@ -80,22 +114,92 @@ def line(*xyz: ArrayLike, color: str = "fit", **options: Any) -> Mark:
 def segments(
     start: ArrayLike, end: ArrayLike, color: str = "residual", size: float = 1.2, **options: Any
 ) -> Mark:
-    """Straight pieces from `start` to `end`, each a point or an array with one point to a row."""
+    """Straight pieces.
+
+    Parameters
+    ----------
+    start, end
+        Each a point, or an array with one point to a row.
+    color, size, **options
+        See `Mark`.
+
+    Returns
+    -------
+    Mark
+
+    Examples
+    --------
+    >>> segments([0, 0], [1, 2]).color
+    'residual'
+    """
     return Mark("line", _pairs(start, end), color, size=size, **options)
 
 
 def arrows(start: ArrayLike, end: ArrayLike, color: str = "path", **options: Any) -> Mark:
-    """Arrows from `start` to `end`, each a point or an array with one point to a row."""
+    """Arrows. A dragged one follows the pointer with its tip.
+
+    Parameters
+    ----------
+    start, end
+        Each a point, or an array with one point to a row.
+    color, **options
+        See `Mark`.
+
+    Returns
+    -------
+    Mark
+
+    Examples
+    --------
+    >>> arrows([0, 0], [1, 2], drag="angle").kind
+    'arrows'
+    """
     return Mark("arrows", _pairs(start, end), color, **options)
 
 
 def area(corners: ArrayLike, color: str = "fit", opacity: float = 0.2, **options: Any) -> Mark:
-    """A filled polygon with corners of shape (k, d), or several with shape (count, k, d)."""
+    """A filled polygon.
+
+    Parameters
+    ----------
+    corners
+        Of shape (k, d), or (count, k, d) for several polygons.
+    color, opacity, **options
+        See `Mark`.
+
+    Returns
+    -------
+    Mark
+
+    Examples
+    --------
+    >>> area([[0, 0], [1, 0], [0, 1]]).xy.shape
+    (3, 2)
+    """
     array = as_floats(corners, "corners")
     xy = _pieces(array) if array.ndim == 3 else array
     return Mark("area", xy, color, opacity=opacity, **options)
 
 
 def text(words: str, *xyz: float, color: str = "ink", **options: Any) -> Mark:
-    """Plain words at a point. Write mathematics in Unicode, as in θ₀ or XᵀX."""
+    """Plain words at a point.
+
+    Parameters
+    ----------
+    words
+        Write mathematics in Unicode, as in θ₀ or XᵀX.
+    *xyz
+        The point.
+    color, **options
+        See `Mark`.
+
+    Returns
+    -------
+    Mark
+
+    Examples
+    --------
+    >>> text("θ₀", 1, 2, at="above").label
+    'θ₀'
+    """
     return Mark("text", _columns(xyz), color, words, **options)

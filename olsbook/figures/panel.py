@@ -21,6 +21,17 @@ _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def number(value: float, spec: str = ".3g") -> str:
     """Format a number for a read-out, with a true minus sign and powers of ten.
 
+    Parameters
+    ----------
+    value, spec
+        The number, and a format specification.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
     >>> number(-0.5), number(1.5e-7), number(-0.001, ".1f")
     ('−0.5', '1.5 × 10⁻⁷', '0.0')
     """
@@ -62,7 +73,22 @@ def round_values(low: float, high: float, most: int = 5) -> Vector:
 
 @dataclass(frozen=True)
 class Axis:
-    """One axis of a panel. Its limits never move, so a diverging run cannot spoil the picture."""
+    """One axis of a panel. Its limits never move, so a diverging run cannot spoil the picture.
+
+    Parameters
+    ----------
+    label, low, high
+        Its name and its limits.
+    log
+        Whether it is logarithmic.
+    ticks
+        Positions and their labels, in place of the automatic ones.
+
+    Examples
+    --------
+    >>> Axis("price", 0, 4e5).title
+    'price / 10⁵'
+    """
 
     label: str
     low: float
@@ -70,7 +96,6 @@ class Axis:
     _: KW_ONLY
     log: bool = False
     ticks: dict[float, str] | None = None
-    """Positions and their labels, in place of the automatic ones."""
 
     def __post_init__(self) -> None:
         if not (0 if self.log else -np.inf) < self.low < self.high < np.inf:
@@ -136,20 +161,35 @@ class Axis:
 
 @dataclass(frozen=True)
 class Panel:
-    """A 2D plot, or with `z` a 3D plot that the reader can rotate."""
+    """A 2D plot, or with `z` a 3D plot that the reader can rotate.
+
+    Parameters
+    ----------
+    x, y, z
+        Two axes or three.
+    equal
+        One unit is equally long on every axis, so that right angles look right.
+    title
+        A word or two that tells this panel from a similar one beside it.
+    lead
+        For the first of several panels: give it the most room.
+    view
+        The first azimuth and elevation of a 3D view, in degrees.
+
+    Examples
+    --------
+    >>> Panel(Axis("x", 0, 2), Axis("y", 0, 1), equal=True).sides
+    [1.0, 0.5]
+    """
 
     x: Axis
     y: Axis
     z: Axis | None = None
     _: KW_ONLY
     equal: bool = False
-    """One unit is equally long on every axis, so that right angles look right."""
     title: str = ""
-    """A word or two that tells this panel from a similar one beside it."""
     lead: bool = False
-    """For the first of several panels: give it a row to itself."""
     view: tuple[float, float] = (-60, 20)
-    """The first azimuth and elevation of a 3D view, in degrees."""
 
     @property
     def axes(self) -> tuple[Axis, ...]:

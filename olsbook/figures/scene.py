@@ -10,7 +10,20 @@ from olsbook.figures.panel import Panel
 
 
 class Frame:
-    """What an explorer shows for one setting: a sentence, then a list of marks for each panel."""
+    """What an explorer shows for one setting.
+
+    Parameters
+    ----------
+    readout
+        A sentence about this setting.
+    *panels
+        A list of marks for each panel.
+
+    Examples
+    --------
+    >>> Frame("Nothing yet.", []).readout
+    'Nothing yet.'
+    """
 
     def __init__(self, readout: str, *panels: Sequence[Mark]) -> None:
         self.readout, self.panels = readout, panels

@@ -2,14 +2,32 @@
 
 import json
 import re
+import subprocess
+import sys
+from datetime import date
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import olsbook as ob
-from olsbook.figures import Axis, Frame, Panel, Slider, explore, line, points
+from olsbook.figures import (
+    COLORS,
+    Axis,
+    Frame,
+    Panel,
+    Slider,
+    draw,
+    explore,
+    line,
+    plane,
+    points,
+    residuals,
+)
+from olsbook.figures.diagnostics import plots
+from olsbook.figures.output import WIDGET_MIME
 
 BOX = Panel(Axis("x", 0, 10), Axis("y", 0, 10))
 x, y = np.arange(1.0, 6), np.array([2.0, 4, 5, 4, 5])
@@ -65,6 +83,9 @@ def test_huge_and_missing_coordinates_stay_drawable():
             ).scene(),
             "fewer values",
         ),
+        (lambda: explore(lambda: Frame("", [points(1, 2, drag="b")]), {}, [BOX], ""), "drags"),
+        (lambda: ob.figures.learning_rate_explorer(x, y, start=[0, 0, 0]), "intercept, slope"),
+        (lambda: ob.figures.learning_rate_explorer(x, 1e200 * y), "Rescale"),
         (lambda: ob.figures.learning_rate_explorer([1, 1], [2, 3]), "Every x"),
         (lambda: ob.figures.learning_rate_explorer(x, y[:4]), "same number"),
         (lambda: ob.figures.learning_rate_explorer(np.c_[x, x], y), r"\(5, 2\)"),
@@ -75,16 +96,75 @@ def test_mistakes_are_named(call, words):
         call()
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    ("a", "b"),
-    [(x, y), (1e-4 * x, 1e9 * y), (x + 2000, y), (1.7e9 + 60 * x, y), (x - 3, 0 * y), (x, 2 * x)],
+    ("values", "default", "first", "last"),
+    [
+        (range(1990, 2021), 2000, "1990", "2020"),
+        (np.arange(100_000, 100_500, 50.0), 100_050, "100000", "100450"),
+        (1.7e9 + 60 * np.arange(5), 1.7e9, "1700000000", "1700000240"),
+        (np.linspace(1, 1.001, 11), 1.0003, "1", "1.001"),
+        (np.arange(11) * 0.1, 0.3, "0", "1"),
+        (np.logspace(-9, 9, 7), 1, "10⁻⁹", "10⁹"),
+        ([date(2020, 1, day) for day in (1, 2)], date(2020, 1, 2), "2020-01-01", "2020-01-02"),
+    ],
 )
-def test_the_learning_rate_explorer_takes_awkward_data(a, b):
-    explorer = ob.figures.learning_rate_explorer(pd.Series(a, name="$ ^ $"), pd.Series(b))
-    scene = json.loads(json.dumps(explorer.scene(), allow_nan=False))
-    assert scene["frames"][0][0].startswith("Converging")
-    assert scene["frames"][-1][0].startswith("Diverging")
-    assert scene["panels"][2]["axes"][0]["label"] == "$ ^ $"
-    assert all(2 <= len(axis["ticks"]) <= 7 for panel in scene["panels"] for axis in panel["axes"])
-    assert explorer.still().png()
+def test_a_slider_keeps_every_value_and_tells_them_apart(values, default, first, last):
+    explorer = explore(lambda v: Frame("", []), {"v": Slider("v", values, default)}, [BOX], "")
+    shown = explorer.layout()["controls"][0]["shown"]
+    assert (len(shown), len(set(shown)), shown[0], shown[-1]) == (*[len(values)] * 2, first, last)
+
+
+def test_a_coarse_format_drops_no_value_either():
+    assert len(Slider("Year", range(1990, 2021), 2000, show=".3g").including([]).values) == 31
+
+
+@given(st.floats(-1, 1), st.floats(1e-9, 2), st.integers(-30, 30))
+def test_ticks_are_short_and_mean_what_they_say(low, span, power):
+    axis = Axis("v", low * 10.0**power, (low + span) * 10.0**power)
+    plain = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹×", "--0123456789*")
+    title = re.sub("10(?=[⁻⁰¹²³⁴⁵⁶⁷⁸⁹])", "10.0**", axis.title).translate(plain)
+    assert 2 <= len(axis.labelled_ticks()) <= 6
+    for v, label in axis.labelled_ticks().items():
+        assert len(label) <= 5
+        assert eval(title, {"v": v}) == pytest.approx(float(label.translate(plain)), abs=1e-4)
+
+
+def test_points_know_their_side_of_a_plane_in_the_player_and_in_a_still():
+    cube, at = Panel(*(Axis(name, 0, 10) for name in "xyz")), np.array([[2.0, 2], [8, 8], [5, 5]])
+    theta, heights = np.array([1, 0.5, 0.25]), np.array([4, 6, 4.75])  # the plane: 2.5, 7, 4.75
+    marks = [*plane(theta, (0, 10), (0, 10)), points(*at.T, heights)]
+    figure = draw("", (cube, [*marks, residuals(at, heights, 1 + at @ theta[1:])]))
+    assert [mark.get("sides") for mark in figure.opening()["marks"][2:4]] == ["+-0", "+00-0000"]
+    dots = [curve for curve in figure.axes[0].lines if curve.get_color() == COLORS["data"]]
+    painted = [(curve.get_fillstyle(), curve.get_data_3d()[2].tolist()) for curve in dots]
+    assert painted == [("none", [0.6]), ("full", [0.475]), ("full", [0.4])]
+
+
+def test_a_row_of_leverage_one_is_marked():
+    lone = np.r_[np.full(10, 8.0), 19]
+    panel, marks = plots(ob.fit(lone, np.arange(11.0) ** 2), lone)[-1]
+    assert panel.x.high > 1 and marks[-1].xy.tolist() == [[1, 0]]
+
+
+def test_the_penguins_are_the_same_as_arrays():
+    table, columns = ob.datasets.penguins(), ob.datasets.penguin_columns()
+    assert {name: column.tolist() for name, column in columns.items()} == table.to_dict("list")
+
+
+def test_frames_need_numpy_alone():
+    code = """import sys
+sys.modules.update(dict.fromkeys(["matplotlib", "scipy", "pandas", "anywidget", "IPython"]))
+import olsbook as ob
+birds = ob.datasets.penguin_columns()
+explorer = ob.figures.learning_rate_explorer(birds["bill_length_mm"], birds["body_mass_g"])
+still = ob.figures.draw("", *zip(explorer.panels, explorer.frame().panels))
+print(len(explorer.scene()["frames"]) > 40, len(still.opening()["panels"]))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True 3\n"
+
+
+def test_a_notebook_gets_a_picture_and_anywidgets_own_metadata(monkeypatch):
+    monkeypatch.setattr("anywidget._util.get_repr_metadata", lambda: {WIDGET_MIME: "for Colab"})
+    data, metadata = explore(lambda: Frame("", []), {}, [BOX], "Empty.")._repr_mimebundle_()
+    assert data.keys() == {WIDGET_MIME, "image/png", "text/plain"}
+    assert metadata[WIDGET_MIME] == "for Colab"
+    assert data["text/plain"].startswith("<Explorer: Empty.>") and "Run All" in data["text/plain"]

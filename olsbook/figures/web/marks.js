@@ -86,7 +86,7 @@ function solidNodes(drawn, eye) {
       const half = 2 + 4 * mark.label.length;
       const box = (at) => ({ half, at: [point[0] + Math.sign(BESIDE[at][0]) * (5 + half), point[1] + BESIDE[at][1]] });
       const gap = (a, b) => Math.max(Math.abs(a.at[0] - b.at[0]) - a.half - b.half, Math.abs(a.at[1] - b.at[1]) - 15);
-      const room = (at) => Math.min(4, ...taken.filter((other) => other.point !== point).map((other) => gap(other, box(at))));
+      const room = (at) => (at === mark.at ? 4 : 0) + Math.min(60, ...taken.filter((other) => other.point !== point).map((other) => gap(other, box(at))));
       const at = leastBy([mark.at, "above", "right", "left", "below"], (choice) => -room(choice));
       taken.push(box(at));
       return markNode({ ...mark, at }, [[point]]);

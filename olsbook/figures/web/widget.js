@@ -12,7 +12,7 @@ export default {
         const id = Math.random();
         waiting.set(id, resolve);
         model.send({ id, positions });
-      });
+      }).catch(() => Promise.reject(Error("The kernel has stopped or restarted, so run this cell again.")));
     mountPlayer(el.appendChild(element("div")), model.get("scene"), ask);
   },
 };
