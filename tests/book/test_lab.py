@@ -81,7 +81,9 @@ def test_links_name_sections_as_jupyterlab_does_and_solutions_are_guarded(path):
 
 def test_a_link_lands_on_a_section_of_another_chapter(page, url):
     page.goto(url("link.ipynb"))
-    page.get_by_role("link", name="On to the end").click()
+    link = page.get_by_role("link", name="On to the end")
+    expect(link).to_have_attribute("href", re.compile("/files/"))  # JupyterLab has taken it over
+    link.click()
     expect(page.get_by_role("heading", name=HEADING)).to_be_in_viewport()
 
 
