@@ -169,7 +169,10 @@ def test_edits_outlive_a_new_edition(site, visit, tmp_path):
 
 def test_a_browser_that_cannot_store_says_so(address, visit):
     page = visit(address, PAGE)
-    page.evaluate("() => { Storage.prototype.setItem = () => { throw Error('Full') } }")
+    page.evaluate("""() => {
+        for (let size = 2 ** 23; size >= 1; size /= 2)
+            try { localStorage.setItem(size, "x".repeat(size)) } catch {}
+    }""")
     write(cell_by_id(page, "scale"), "scale = 3")
     expect(cell_by_id(page, "scale")).to_contain_text("cannot store your changes")
     assert "scale = 3" in [cell.source for cell in download(page).cells]
