@@ -90,15 +90,10 @@ def _add_controls(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     code, assignment = [c for c in cells if c.role != "written"], is_assignment(app, docname)
     files, cache = data_files(app, docname), Path(app.doctreedir).with_name(".trials") / docname
     trials = dict(zip(code, try_cells(code, files, written.packages, cache), strict=True))
-    obstacles = {cell: _obstacle(trials[cell], not assignment) for cell in code}
-    # An exercise answers back only if its check can run too.
-    unchecked = {c.exercise: obstacles[c] for c in code if c.role == "verdict"}
     for cell in code:
-        if cell.role == "exercise":
-            obstacles[cell] = obstacles[cell] or unchecked.get(cell.exercise)
         node = shown.get(cell.position)
         if node and not {"tag_remove-input", "tag_remove_input"} & set(node["classes"]):
-            _add_bar(node, cell, obstacles[cell])
+            _add_bar(node, cell, _obstacle(trials[cell], not assignment))
 
     entries = [
         for_kernel(cell)

@@ -17,6 +17,13 @@ from olsbook_publishing.running.assets import fingerprint
 from olsbook_publishing.running.notebooks import PageCell
 
 MOST_SECONDS = 600
+# With -S and -E, Python starts with no site-packages. It sees them only while it imports NumPy.
+NUMPY_ALONE = """import sys
+sys.path.append(sys.argv[1])
+import numpy
+sys.path.remove(sys.argv[1])
+import page_kernel.trial
+page_kernel.trial.main()"""
 
 
 @dataclass(frozen=True)
@@ -37,15 +44,7 @@ def for_kernel(cell: PageCell) -> dict[str, Any]:
 def _run(request: bytes, packages: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         zipfile.ZipFile(io.BytesIO(packages)).extractall(folder)
-        # -S leaves out site-packages, and -E whatever PYTHONPATH adds.
-        command = [
-            sys.executable,
-            "-S",
-            "-E",
-            "-m",
-            "page_kernel.trial",
-            str(Path(np.__path__[0]).parent),
-        ]
+        command = [sys.executable, "-S", "-E", "-c", NUMPY_ALONE, str(Path(np.__path__[0]).parent)]
         done = subprocess.run(
             command, input=request, cwd=folder, capture_output=True, timeout=MOST_SECONDS
         )

@@ -13,6 +13,7 @@ from olsbook_publishing.running.page_kernel.kernel import Kernel
 from olsbook_publishing.running.page_kernel.outputs import MOST_CHARACTERS
 from olsbook_publishing.running.page_kernel.plan import Cell
 from olsbook_publishing.running.page_kernel.requests import serve
+from olsbook_publishing.running.page_kernel.trial import trial
 
 
 class Page:
@@ -203,3 +204,24 @@ def test_a_solutions_checks_belong_to_its_exercise():
     ]
     made = [{"cell_type": k, "source": s, "metadata": {"tags": tags}} for k, s, *tags in cells]
     assert [cell.exercise for cell in read_cells({"cells": made})] == [*4 * ["ex-a"], None]
+
+
+@pytest.mark.parametrize(
+    ("check", "solution", "library"),
+    [
+        ("print(a)", "a = 1", None),
+        ("print(a)", "a = lib.one()", "absent"),
+        ("if a: import absent; absent.judge(a)", "a = 1", "absent"),
+        ("try: print(table)\nexcept NameError: pass", "a = 1", "absent"),
+    ],
+)
+def test_an_exercise_gets_run_only_if_it_can_be_solved_and_checked(check, solution, library):
+    found = trial(
+        [
+            Cell("data", "import absent as lib\ntable = lib.read()"),
+            Cell("answer", "a = None", exercise="one"),
+            Cell("check", check, exercise="one", check=True),
+            Cell("solution", solution, exercise="one"),
+        ]
+    )
+    assert [cell["library"] for cell in found[:2]] == ["absent", library]

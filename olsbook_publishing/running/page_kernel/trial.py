@@ -1,40 +1,44 @@
 """Run every cell of a page with NumPy as the only library, to learn which can run in the page.
 
-The build runs this in a Python that has no site-packages. Its argument is the folder that holds
-NumPy. It reads a page as JSON, and writes what it learned as JSON.
+The build runs this in a Python that can import nothing else. The page comes as JSON.
 """
 
-import importlib
 import json
 import sys
 from typing import Any
 
+from .kernel import Kernel
+from .plan import Cell
+from .requests import write_files
 
-def trial(page: dict[str, Any]) -> list[dict[str, Any]]:
+
+def trial(cells: list[Cell]) -> list[dict[str, Any]]:
     """For each cell: the cells that it needs, and the library or the error that stops it."""
-    from .kernel import Kernel
-    from .plan import Cell
-    from .requests import write_files
-
     endings: dict[str, dict[str, Any]] = {}
     kernel = Kernel(lambda event: endings.update({event["cell"]: event}))
-    cells = [Cell(**cell) for cell in page["cells"]]
-    write_files(page["files"])
-    found = []
-    for index, cell in enumerate(cells):
-        needs, ending = kernel.run(cells, index)[index], endings[cell.id]
-        library = (ending["cause"] or {}).get("library")
-        if ending["error"] and not library:
-            # A blank assignment's cell may fail for want of an answer before it comes to its plot.
-            absent = {n: lib for i in needs for n, lib in endings[cells[i].id]["absent"].items()}
-            used = cell.names.reads & (absent := absent | ending["absent"]).keys()
-            library = min((absent[name] for name in used), default=None)
-        found.append({"needs": needs, "library": library, "error": ending["error"]})
+
+    def attempt(page: list[Cell], index: int) -> dict[str, Any]:
+        cell, needs = page[index], kernel.run(page, index)[index]
+        error, library = endings[cell.id]["error"], (endings[cell.id]["cause"] or {}).get("library")
+        if not library and (error or cell.check):
+            # For want of an answer, a cell may stop before it comes to the name that is absent.
+            ended = [endings[page[i].id] for i in [*needs, index]]
+            absent = {name: why for ending in ended for name, why in ending["absent"].items()}
+            library = min((absent[name] for name in cell.names.reads & absent.keys()), default=None)
+        return {"needs": needs, "library": library, "error": error}
+
+    found = [attempt(cells, index) for index in range(len(cells))]
+    # An exercise answers back only if its check can run, on the solution that follows it too.
+    for i, (check, solution) in enumerate(zip(cells, cells[1:], strict=False)):
+        if check.check and check.exercise and solution.exercise == check.exercise:
+            solved = attempt([*cells[:i], solution, check], i + 1)
+            parts = (found[i - 1], found[i], found[i + 1], solved)
+            found[i - 1]["library"] = next((p["library"] for p in parts if p["library"]), None)
     return found
 
 
-if __name__ == "__main__":
-    sys.path.append(sys.argv[1])
-    importlib.import_module("numpy")
-    sys.path.remove(sys.argv[1])
-    json.dump(trial(json.load(sys.stdin)), sys.stdout)
+def main() -> None:
+    """From standard input to standard output."""
+    request = json.load(sys.stdin)
+    write_files(request["files"])
+    json.dump(trial([Cell(**cell) for cell in request["cells"]]), sys.stdout)
