@@ -98,6 +98,8 @@ def test_work_done_in_the_page_earns_what_it_earns_in_a_notebook(
         expect(run(cell_by_id(page, cell.id)).locator(".ols-error")).to_have_count(0)
 
     rows = grade(name, {"page": from_page, "lab": notebook}, tmp_path, ROOT / "assignments")
+    for row in rows.values():
+        del row["row_key"], row["review"]  # the review names the other, who has the same ID
     assert rows["page"] == rows["lab"]
     assert float(rows["page"]["score"]) == float(rows["page"]["max_score"]) - graded(failing).points
     assert "My reasons" in (tmp_path / "out" / "feedback" / "page.html").read_text("utf-8")
