@@ -28,8 +28,10 @@ class Settings:
 def load_settings(source: Path) -> Settings:
     """Read the files that nbgrader would, and let its own classes interpret them."""
     folders = [*map(Path, reversed(jupyter_config_path())), Path.cwd()]
-    folders += [source.resolve().parent, source]
-    paths = [folder / name for folder in folders for name in _LOADERS if (folder / name).is_file()]
+    paths = _files(*folders, source.resolve().parent, source)
+    # The course's root may lie further up, but a stranger's file there must not be run.
+    above = _files(*reversed(source.resolve().parents[1:]))
+    paths[:0] = [path for path in above if path.stat().st_uid == source.stat().st_uid]
     try:
         config = Config()
         for path in paths:
@@ -39,6 +41,10 @@ def load_settings(source: Path) -> Settings:
         raise ClassroomError(
             f"Cannot follow the settings in {', '.join(map(str, dict.fromkeys(paths)))}: {error}"
         ) from error
+
+
+def _files(*folders: Path) -> list[Path]:
+    return [folder / name for folder in folders for name in _LOADERS if (folder / name).is_file()]
 
 
 def _interpret(config: Config) -> Settings:

@@ -1,4 +1,4 @@
-"""A folder that olsbook 0.1.0 wrote opens whole.
+"""A folder that olsbook 0.1.0 wrote, format1/out.zip, opens whole.
 
 It graded format1/class.zip and then late.zip, with marks typed between and after. Its pages have
 since lost their copy of MathJax, and nothing else.
@@ -23,7 +23,7 @@ WRITTEN = "q9-convincing-checks"
 def course(tmp_path):
     course = Course(tmp_path)
     course.source = Path(__file__).parents[2] / "assignments"
-    shutil.copytree(FOLDER / "out", course.out, copy_function=shutil.copyfile)
+    shutil.unpack_archive(FOLDER / "out.zip", course.out)
     return course
 
 

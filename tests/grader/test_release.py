@@ -139,6 +139,15 @@ def test_a_courses_own_settings_are_honoured(course, monkeypatch, place, scope, 
     assert not [secret for secret in SECRETS if secret in files[1].read_text()]
 
 
+def test_settings_are_found_above_a_source_that_lies_deeper(tmp_path):
+    course = Course(tmp_path / "spring")
+    settings = OTHER_SETTINGS.format(scope="", ignorer="CourseDirectory")
+    save(tmp_path / "nbgrader_config.py", settings.encode())
+    translate(course)
+    assert release(course) == 0
+    assert "hidden_marker" not in (course.out / "small.ipynb").read_text()
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -10,11 +10,13 @@ import zipfile
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader import utils
 from small_course import Course, read_rows
 
+from olsbook.classroom import checks
 from olsbook_grader.assignment import REGIONS, find_assignments, load_assignment
 from olsbook_grader.release import student_files
 
@@ -27,12 +29,17 @@ def assignment(request):
     return load_assignment(SOURCE, request.param)
 
 
+def first_release(assignment):
+    """The student version of olsbook 0.1.0."""
+    with zipfile.ZipFile(Path(__file__).parent / "format1" / "student-versions.zip") as archive:
+        return json.loads(archive.read(f"{assignment.name}.ipynb"))
+
+
 @pytest.fixture(scope="module")
 def out(assignment, tmp_path_factory):
     course = Course(tmp_path_factory.mktemp(assignment.name))
     course.source = SOURCE
-    with zipfile.ZipFile(Path(__file__).parent / "format1" / "student-versions.zip") as archive:
-        earlier = json.loads(archive.read(f"{assignment.name}.ipynb"))
+    earlier = first_release(assignment)
     answers = {c.id: c.source for c in assignment.source.cells if utils.is_solution(c)}
     for cell in earlier["cells"]:
         # That version imported pyplot, so an answer may lean on it.
@@ -60,6 +67,16 @@ def test_the_release_is_not_stale(assignment):
     for path, content in student_files(assignment).items():
         found = (RELEASED / path).read_bytes()
         assert found.splitlines() == content.splitlines(), "Run: olsbook release"
+
+
+def test_an_id_draws_the_data_that_it_drew_in_the_first_release(assignment):
+    """Students may have typed their numeric answers."""
+    drawn = []
+    for notebook in (first_release(assignment), assignment.released):
+        (cell,) = (cell for cell in notebook["cells"] if cell["id"].endswith("-data"))
+        exec("".join(cell["source"]), {"checks": checks, "np": np, "STUDENT_ID": "s1"})
+        drawn.append(checks.draw(cell["id"].removesuffix("-data"), "s1"))
+    np.testing.assert_equal(*drawn)
 
 
 def test_no_release_has_lost_its_source():
