@@ -22,7 +22,7 @@ UNFOLD = '<button type="button" class="ols-unfold" aria-expanded="false">Code</b
 ELSEWHERE = '<span>Needs {}: <a href="#your-copy">download</a> to run it in JupyterLab.</span>'
 PASTE = (
     '<div class="ols-field"><label>Your two columns'
-    '<textarea rows="8" wrap="off" spellcheck="false" autocomplete="off" readonly>'
+    '<textarea rows="9" wrap="off" spellcheck="false" autocomplete="off" readonly>'
     "\n{}</textarea></label></div>"
 )
 NOT_BUILT = (
@@ -55,6 +55,7 @@ def _add_bar(node: nodes.container, cell: PageCell, library: str | None) -> None
         node["classes"].append("ols-folded")
     parts = ELSEWHERE.format(escape(SPELLING.get(library, library))) if library else RUN
     parts += UNFOLD if "ols-folded" in node["classes"] and not library else ""
+    parts += "<span>The visible checks.</span>" if cell.role == "check" and not library else ""
     task = {"exercise": cell.exercise, "check": cell.id}.get(cell.role)
     marks = f' data-task="{escape(task)}"' if task and not library else ""
     marks += " data-locked" if cell.locked else ""

@@ -1,19 +1,18 @@
 """A book of a few pages, whose cells the tests of running can count on."""
 
 import contextlib
-import functools
 import os
 import shutil
 import subprocess
 import sys
 import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from olsbook_publishing.refresh import tidy
+from olsbook_publishing.serve import server
 
 ROOT = Path(__file__).parents[2]
 PREDICTION = """::::{admonition} Predict: which way?
@@ -99,13 +98,7 @@ class SmallBook:
     @contextlib.contextmanager
     def served(self):
         """The address on loopback, under a sub-path."""
-
-        class Quiet(SimpleHTTPRequestHandler):
-            def log_message(self, *_):
-                pass
-
-        handler = functools.partial(Quiet, directory=self.html.parent)
-        with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            yield f"http://127.0.0.1:{server.server_port}/html"
-            server.shutdown()
+        with server(self.html.parent) as running:
+            threading.Thread(target=running.serve_forever, daemon=True).start()
+            yield f"http://127.0.0.1:{running.server_port}/html"
+            running.shutdown()

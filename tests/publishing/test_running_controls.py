@@ -1,11 +1,17 @@
 """Editing, running, stopping, keeping and downloading cells, as a reader does it."""
 
+import gzip
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from marionette_driver import By
+from marionette_driver.keys import Keys
 from nbclient import NotebookClient
 from page_cells import cell_by_id, download, finished, need_runtime, press, run, write
 from playwright.sync_api import expect
 from small_book import LESSON, SmallBook
+
+from olsbook_publishing.browser import FIREFOX, firefox
 
 PAGE = "book/lesson.html"
 
@@ -35,6 +41,11 @@ def test_a_reader_who_only_reads_fetches_none_of_it(address, visit):
     expect(page.locator(".ols-count")).to_have_text("1/2 done")
     fetched = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
     assert not [name for name in fetched if "/run/" in name] and not page.workers
+
+
+def test_all_that_the_first_run_fetches_is_under_11_megabytes(book):
+    files = [path for path in (book.html / "_static" / "run").rglob("*") if path.is_file()]
+    assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in files) < 11e6
 
 
 def test_an_edit_reaches_the_cells_and_the_explorer_that_use_it(address, visit):
@@ -116,6 +127,22 @@ def test_an_exercise_answers_back_by_keyboard_on_a_phone_in_the_dark(address, vi
     assert [(rule["id"], rule["nodes"][0]["html"]) for rule in found] == []
     page.reload()
     expect(page.locator(".ols-count")).to_have_text("1/2 done")
+
+
+@pytest.mark.browser
+@pytest.mark.skipif(not FIREFOX, reason="This test needs firefox-esr or firefox on PATH.")
+def test_an_exercise_answers_back_in_firefox(address):
+    with firefox() as gecko:
+
+        def find(selector):
+            return gecko.find_element(By.CSS_SELECTOR, f".tag_exercise {selector}")
+
+        gecko.timeout.implicit = 120
+        gecko.navigate(f"{address}/{PAGE}")
+        find("[role=textbox]").click()
+        find(".cm-content").send_keys(f"{Keys.CONTROL}a{Keys.NULL}slope = 2 * scale")
+        find(".ols-run").click()
+        assert find(".ols-verdict").text == "Correct."
 
 
 def test_edits_outlive_a_reload_and_run_in_a_real_kernel(address, visit):

@@ -49,7 +49,12 @@ export class Cell {
     this.editor.set(text);
   }
 
+  unfold() {
+    this.bar.querySelector(".ols-unfold[aria-expanded=false]")?.click();
+  }
+
   reveal() {
+    this.unfold();
     for (let fold = this.bar.closest("details"); fold; fold = fold.parentNode.closest("details")) fold.open = true;
     this.root.scrollIntoView({ block: "center" });
     this.bar.querySelector("button").focus({ preventScroll: true });

@@ -54,6 +54,7 @@ export class Edits {
         if (!cell || rival) return true;
         free = free.filter((other) => other !== cell);
         this.put(cell, edit.text);
+        cell.unfold();
         const home = this.nameOf(cell);
         const revised = edit.revised || cell.entry.text !== edit.original;
         if (name !== home && this.storage.set(home, { ...this.recordOf(cell), revised })) this.storage.set(name, undefined);

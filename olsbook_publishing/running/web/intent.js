@@ -16,7 +16,7 @@ function openNotebook() {
     },
     () => {
       notebook = null;
-      throw new Error("The editor did not load. Check the connection, and try again.");
+      throw new Error("The editor did not load. Check the connection, then try again or reload the page.");
     },
   );
   return notebook;
