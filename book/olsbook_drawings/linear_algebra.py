@@ -58,9 +58,9 @@ def _plane(reach: float, title: str = "") -> Panel:
 
 def _grid(M: Matrix) -> Mark:
     """Where M sends the lines of squared paper."""
-    k = np.arange(-12, 13)
-    starts = np.column_stack([k, np.full_like(k, -12)])
-    starts, ends = (np.vstack([p, p[:, ::-1]]) @ M.T for p in (starts, starts * [1, -1]))
+    k: Vector = np.arange(-12.0, 13)
+    bottom = np.column_stack([k, np.full_like(k, -12)])
+    starts, ends = (np.vstack([p, p[:, ::-1]]) @ M.T for p in (bottom, bottom * [1, -1]))
     return segments(starts, ends, "guide", size=0.7, opacity=0.45)
 
 
@@ -189,7 +189,8 @@ def _turned(M: Matrix, name: str, v: Vector, reach: float) -> tuple[str, list[Ma
     image, across = M @ v, np.array([-v[1], v[0]])
     aside = 0.15 * reach * across * (-1 if across @ image > 1e-9 else 1)  # keeps the names apart
     if abs(across @ image) < 1e-9:
-        verdict = f"They line up: v is an eigenvector, with eigenvalue {number(v @ image, '.3g')}."
+        eigenvalue = number(float(v @ image))
+        verdict = f"They line up: v is an eigenvector, with eigenvalue {eigenvalue}."
     else:
         verdict = f"The angle between them is {_between(v, image):.0f}°."
     return f"v = {entries(v)} and {name}v = {entries(image)}. {verdict}", [
@@ -235,7 +236,7 @@ def quotient(B: Matrix) -> Explorer:
         v = unit(angle)
         words, marks = _turned(B, "B", v, reach)
         return Frame(
-            f"{words} vᵀBv = {number(v @ B @ v, '.2f')}.",
+            f"{words} vᵀBv = {number(float(v @ B @ v), '.2f')}.",
             [line(*(B @ CIRCLE), color="fit", size=1, opacity=0.6), *marks],
             [curve, points(angle, v @ B @ v, size=10, drag="angle")],
         )
