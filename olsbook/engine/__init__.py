@@ -25,4 +25,7 @@ def reduce(X: Matrix, y: Vector | None = None) -> Triangle:
     triangle = reduce_by_gram(table, MOST_CONDITION) if len(X) >= MANY_ROWS else None
     if triangle is None:
         return reduce_by_qr(table)
-    return triangle if y is None else correct(table, triangle, *np.empty((2, len(y))))[0]
+    if y is None:
+        return triangle
+    scratch = np.empty(len(y))  # Nothing reads the fitted values, so r may overwrite them.
+    return correct(table, triangle, scratch, scratch)[0]

@@ -117,8 +117,9 @@ def correct(
     else:
         terms, weights = [], np.append(-theta, 1.0)
         for rows, Z in table.blocks(units.shift):
-            np.subtract(table.y[rows], np.matmul(Z, weights, out=r[rows]), out=fitted[rows])
-            X, e = Z[:, :n], r[rows]
+            X, e = Z[:, :n], Z @ weights
+            np.subtract(table.y[rows], e, out=fitted[rows])
+            r[rows] = e
             terms += _correlate_closely(e, X, triangle.lengths) if closely else [_correlate(e, X)]
         sums = np.array([math.fsum(column) for column in np.transpose(terms).tolist()])
     step = sums @ F

@@ -59,7 +59,8 @@ def separate_columns(value: Any) -> list[NDArray[Any]] | None:
     if frame is None or len(frame.shape) == 1 or np.prod(frame.shape) < LARGE_FRAME:
         return None
     native, names = frame.to_native(), frame.columns
-    if disguised_column(frame) or np.may_share_memory(frame[:2].to_numpy(), native[names[0]]):
+    if np.may_share_memory(np.asarray(frame[:2].to_native()), native[names[0]]):
         return None
     columns = [np.asarray(native[name])[:, None] for name in names]
-    return columns if all(column.dtype.kind in "biuf" for column in columns) else None
+    numeric = all(column.dtype.kind in "biuf" for column in columns)
+    return columns if numeric and not disguised_column(frame) else None

@@ -56,8 +56,8 @@ def require_paired(X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> None:
             f"{first} has shape {np.shape(X)} and {second} has shape {np.shape(y)}; "
             "they must have the same number of rows."
         )
-    ours, theirs = row_labels(X), row_labels(y)
-    if ours is not None and theirs is not None and not ours.equals(theirs):
+    theirs = row_labels(y)
+    if theirs is not None and (ours := row_labels(X)) is not None and not ours.equals(theirs):
         raise ValueError(
             f"The indexes of {first} and {second} differ, or are in another order, so their rows "
             f"may not belong together. Take both from one DataFrame, or use "

@@ -63,7 +63,7 @@ def _report(table: Table, solution: Solution, labels: list[str] | None) -> Fit:
     centred = table.constant is not None or _builds_a_constant(table, solution)
     df_model, df_residual = rank - centred, table.rows - rank
     explained = np.float64(_explained_squares(table, solution, centred) if df_model else 0.0)
-    total, variance = explained + r @ r, r @ r / np.float64(df_residual)
+    total, variance = explained + solution.length**2, solution.length**2 / np.float64(df_residual)
     stderr, tvalues = np.full((2, table.n), np.nan)
     stderr[basis.columns] = np.sqrt(variance) * basis.spread
     stderr[~identified] = np.nan
@@ -93,7 +93,7 @@ def _report(table: Table, solution: Solution, labels: list[str] | None) -> Fit:
 def _builds_a_constant(table: Table, solution: Solution) -> bool:
     """Whether the columns add up to the ones, as a full set of indicators does."""
     basis, r, units = solution.basis, solution.residuals, solution.basis.triangle.units
-    if abs(r.sum()) >= 1e-6 * np.sqrt(r @ r * len(r)):  # If they do, the residuals sum to zero.
+    if abs(r.sum()) >= 1e-6 * solution.length * np.sqrt(len(r)):  # If they do, r sums to zero.
         return False
     weights = np.zeros(table.width)
     for _ in range(5):  # Fit the ones, and refine that fit.

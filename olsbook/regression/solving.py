@@ -25,7 +25,8 @@ FILL_SIZE, FILL_GAP = 1e12, 1e9
 class Solution:
     """Row i of `theta` regresses target i on the basis, and `coef` is the same, unshifted.
 
-    The last row is the fit of y. `fitted` is in the user's units, and all else in working units.
+    The last row is the fit of y, whose residuals have this `length`. `fitted` is in the user's
+    units, and all else in working units.
     `doubtful` marks the coefficients of an exact fit that only the rounding of y has made.
     """
 
@@ -33,6 +34,7 @@ class Solution:
     theta: Matrix
     coef: Matrix
     residuals: Vector
+    length: float
     fitted: Vector
     fast: bool
     doubtful: NDArray[np.bool_] | bool = False
@@ -61,7 +63,7 @@ def _fast(table: Table) -> Solution | None:
             break
     basis, thetas = replace(basis, triangle=triangle), theta[None]
     coef = basis.unshift((thetas, 0 * thetas), FAST_PRECISION)
-    solution = Solution(basis, thetas, coef, r, fitted, fast=True)
+    solution = Solution(basis, thetas, coef, r, triangle.both[-1, -1], fitted, fast=True)
     return _settle(table, solution, 3 * FAST_PRECISION, margin=30 * np.sqrt(table.rows))
 
 
@@ -74,7 +76,7 @@ def _careful(table: Table, large: bool) -> Solution:
     theta, r = refine(table, basis, start, every_digit=not large)
     fitted = table.y - np.ldexp(r, basis.triangle.units.exponent[-1])
     coef = basis.unshift(theta, DOUBLED_PRECISION)
-    solution = Solution(basis, theta[0], coef, r, fitted, fast=False)
+    solution = Solution(basis, theta[0], coef, r, float(row_norms(r)), fitted, fast=False)
     if settled := _settle(table, solution, DOUBLED_PRECISION, margin=1e9):
         return settled
     raise _swamped(table, table.n)
@@ -82,7 +84,7 @@ def _careful(table: Table, large: bool) -> Solution:
 
 def _settle(table: Table, solution: Solution, precision: float, margin: float) -> Solution | None:
     """Tell an exact fit from a noisy one. None if the arithmetic cannot resolve the residual."""
-    basis, coef, length = solution.basis, solution.coef[-1], row_norms(solution.residuals)
+    basis, coef, length = solution.basis, solution.coef[-1], solution.length
     resolution = precision * np.abs(solution.theta[-1]) @ basis.lengths
     rounding = 2 * EPS * np.abs(coef) @ row_norms(basis.triangle.unshifted.T[basis.columns])
     vanishes = length <= resolution or len(coef) == table.rows
@@ -91,8 +93,8 @@ def _settle(table: Table, solution: Solution, precision: float, margin: float) -
         suspect = max(length, resolution) * (1 + basis.condition * len(coef)) / ROW_TOLERANCE
         if _fits_each_row(table, basis, np.where(doubtful, 0.0, coef), suspect):
             if vanishes:
-                solution.residuals[:], solution.fitted[:] = 0.0, table.y
-            return replace(solution, doubtful=doubtful)
+                solution.residuals[:], solution.fitted[:], length = 0.0, table.y, 0.0
+            return replace(solution, length=length, doubtful=doubtful)
     return solution if length >= margin * resolution else None
 
 
