@@ -1,5 +1,6 @@
 """Data frames and series of any library, read through narwhals, which loads only for them."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -53,14 +54,15 @@ def disguised_column(frame: Any) -> tuple[int, Any] | None:
     return None
 
 
-def separate_columns(value: Any) -> list[NDArray[Any]] | None:
-    """Views of the columns of a large frame that holds its numbers apart, to save joining them."""
+def frame_parts(value: Any) -> list[NDArray[Any]] | None:
+    """A large numeric frame as the arrays that hold it, one or one a column, with no copy."""
     frame = as_frame(value)
-    if frame is None or len(frame.shape) == 1 or np.prod(frame.shape) < LARGE_FRAME:
+    if frame is None or len(frame.shape) == 1 or math.prod(frame.shape) < LARGE_FRAME:
         return None
     native, names = frame.to_native(), frame.columns
-    if np.may_share_memory(np.asarray(frame[:2].to_native()), native[names[0]]):
-        return None
-    columns = [np.asarray(native[name])[:, None] for name in names]
-    numeric = all(column.dtype.kind in "biuf" for column in columns)
-    return columns if numeric and not disguised_column(frame) else None
+    if np.may_share_memory(native[:2], native[names[0]]):
+        parts = [np.asarray(native)]
+    else:
+        parts = [np.asarray(native[name])[:, None] for name in names]
+    numeric = all(part.dtype.kind in "biuf" for part in parts)
+    return parts if numeric and not disguised_column(frame) else None

@@ -101,8 +101,7 @@ def test_the_model_the_loops_and_the_rates_match_exact_arithmetic(problem):
     g = A.T @ b
     assert_allclose(ob.plain_descent(data, y, 1 / top, 1)[0][1], g.astype(float) / top, rtol=1e-9)
     searched = g * (g @ g) / ((A @ g) @ (A @ g))
-    with suppress(ValueError):
-        assert_allclose(ob.line_search_descent(data, y, 1)[1], searched.astype(float), rtol=1e-9)
+    assert_allclose(ob.line_search_descent(data, y, 1)[1], searched.astype(float), rtol=1e-9)
 
 
 @pytest.mark.parametrize("solve", [*SQUARING, ob.solve_qr])
