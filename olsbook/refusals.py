@@ -5,7 +5,7 @@ Well-conditioned data passes a quick test. Any other answer is compared with the
 
 import functools
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from olsbook.engine import Triangle, compare, reduce
 from olsbook.engine.triangle import EPS, row_norms
 from olsbook.inputs import Matrix, Vector
 
-Judge = Callable[..., None]
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 SAFE_CONDITION = 1e5
 MOST_ERROR = 0.1
@@ -24,7 +24,7 @@ def _plainly_safe(X: Matrix, *y: Vector) -> bool:
     """Whether κ(X) is modest, judging by some rows: more rows only raise a singular value."""
     tall = X if len(X) >= X.shape[1] else X.T
     sample = tall[:: max(min(len(tall) // (2 * tall.shape[1] + 200), 64), 1)]
-    squares = [np.linalg.norm(array) ** 2 for array in (X, *y)]
+    squares = [float(np.linalg.norm(array) ** 2) for array in (X, *y)]
     try:
         np.linalg.cholesky(
             sample.T @ sample - squares[0] / SAFE_CONDITION**2 * np.eye(tall.shape[1])
@@ -34,10 +34,10 @@ def _plainly_safe(X: Matrix, *y: Vector) -> bool:
     return min(squares) > 1e-200 and max(squares) < 1e200
 
 
-def refusing(judge: Judge, any_shape: bool = False) -> Callable[[Any], Any]:
+def refusing(judge: Callable[..., None], any_shape: bool = False) -> Callable[[Method], Method]:
     """Let `judge(triangle, answer)` raise."""
 
-    def decorate(method: Callable[..., Any]) -> Callable[..., Any]:
+    def decorate(method: Method) -> Method:
         @functools.wraps(method)
         @np.errstate(all="ignore")
         def guarded(X: Matrix, *y: Vector) -> Any:
@@ -61,7 +61,7 @@ def refusing(judge: Judge, any_shape: bool = False) -> Callable[[Any], Any]:
             judge(triangle, answer)
             return answer
 
-        return guarded
+        return cast(Method, guarded)
 
     return decorate
 

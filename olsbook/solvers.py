@@ -6,7 +6,7 @@ left. For real data, use `olsbook.fit`.
 
 import numpy as np
 
-from olsbook.inputs import Matrix, Vector, as_vector, checked
+from olsbook.inputs import Matrix, Vector, as_matrix, as_vector, checked
 from olsbook.inputs.shapes import as_triangle
 from olsbook.refusals import inaccurate_solution, refusing, skewed_basis, wrong_rank
 
@@ -100,6 +100,7 @@ def back_substitute(R: Matrix, b: Vector) -> Vector:
     return theta
 
 
+@checked(L=as_matrix)
 def forward_substitute(L: Matrix, b: Vector) -> Vector:
     """Solve Lz = b for a lower triangle L, which is an upper triangle read backwards."""
     return back_substitute(L[::-1, ::-1], b[::-1])[::-1]

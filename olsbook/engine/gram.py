@@ -124,5 +124,5 @@ def correct(
         sums = np.array([math.fsum(column) for column in np.transpose(terms).tolist()])
     step = sums @ F
     theta += F @ step
-    both[:, n] = np.append(both[:n, :n] @ theta, np.sqrt(max(r @ r - step @ step, 0)))
+    both[:, n] = np.append(both[:n, :n] @ theta, np.sqrt(np.abs(r @ r - step @ step)))
     return replace(triangle, both=both), theta, float(row_norms(step))

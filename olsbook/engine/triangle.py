@@ -58,7 +58,7 @@ class Triangle:
     @cached_property
     def lengths(self) -> Vector:
         """The lengths of the working columns of X."""
-        return np.sqrt(np.einsum("ij,ij->j", self.both, self.both)[: self.n])
+        return np.asarray(np.sqrt(np.einsum("ij,ij->j", self.both, self.both)[: self.n]))
 
     @cached_property
     def noise(self) -> Vector:

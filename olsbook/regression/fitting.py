@@ -100,7 +100,7 @@ def _builds_a_constant(table: Table, solution: Solution) -> bool:
         sums, squares = np.zeros(table.width), 0.0
         for _, Z in table.working_blocks(units):
             miss = 1 - Z @ weights
-            sums, squares = sums + miss @ Z, squares + miss @ miss
+            sums, squares = sums + miss @ Z, squares + float(miss @ miss)
         step = sums[basis.columns] @ basis.F
         weights[basis.columns] += basis.F @ step
         if not 1e-28 < squares / len(r) < step @ step / len(r) + 1e-3:
