@@ -27,7 +27,7 @@ class _Guard:
             self.overwritten = {}
         if "solution" in cell.get("tags", []) and cell.get("jupyter", {}).get("source_hidden"):
             self.running.callback(self.finish, dict(self.shell.user_ns))
-            self.running.enter_context(capture_output())  # type: ignore[no-untyped-call]
+            self.running.enter_context(capture_output())
             trap = self.shell.display_trap  # which shows a cell's last value
             self.running.callback(setattr, trap, "hook", trap.hook)
             trap.hook = sys.displayhook

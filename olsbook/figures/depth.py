@@ -76,5 +76,5 @@ def with_depth(panel: Panel, marks: Sequence[Mark]) -> list[Mark]:
             none, name = np.empty((3, 0)), f"{mark.label} above the plane".strip()
             keys = [points(*none, label=name), points(*none, shape="ring", label="below it")]
         else:
-            result.append(Placed(**vars(mark) | cues | {"below": mark.shape}))
+            result.append(Placed(**vars(mark), **cues, below=mark.shape))
     return result + keys

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from olsbook.figures.output import Bundle, publish
 from olsbook.figures.panel import Panel, number
@@ -60,11 +60,9 @@ class Slider:
             return self.show(value)
         if not isinstance(value, Real):
             return str(value)
-        if self.show:
-            return number(value, self.show)
-        in_full = abs(value) < 1e6 or self._digits > 6
-        whole_digits = len(f"{abs(float(value)):.0f}") if in_full else 0
-        return number(float(value), f".{max(self._digits, whole_digits)}g")
+        size = float(value)
+        whole = len(f"{abs(size):.0f}") if abs(size) < 1e6 or self._digits > 6 else 0
+        return number(cast(float, value), self.show or f".{max(self._digits, whole)}g")
 
     def including(self, exact: Sequence[Any]) -> "Slider":
         """A slider that can reach these values too. Each displaces a twin that it already has."""

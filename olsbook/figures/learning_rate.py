@@ -49,7 +49,7 @@ def _walk(problem: LineProblem, share: float, steps: int, standardise: bool) -> 
     s, axes = problem.valley
     error = problem.start - problem.best
     if standardise:  # both eigenvalues are then m, and Rθ is √m times the new coefficients
-        s, axes, c = np.ones(2), np.linalg.inv(problem.R).T, problem.R @ error
+        s, axes, c = np.ones(2), np.asarray(np.linalg.inv(problem.R).T), problem.R @ error
     else:
         c = axes @ error
     c[abs(s * c) <= ROUNDING * np.linalg.norm(s * c)] = 0
@@ -68,7 +68,7 @@ def _walk(problem: LineProblem, share: float, steps: int, standardise: bool) -> 
         verdict = f"Diverging: {rate}, so each step overshoots more than the last."
     else:
         luck = ", but the start is exactly on the valley's floor" * (share > 1 - ROUNDING)
-        rest = np.linalg.norm(left[-1]) / np.linalg.norm(c)
+        rest = math.hypot(*left[-1]) / math.hypot(*c)
         amount = "nothing" if rest < 1e-15 else "nearly all" if rest > 0.9995 else _percent(rest)
         verdict = f"Converging: {rate}{luck}. At step {steps:,}, {amount} of θ's error is left."
     panel = problem.scatter[0]
