@@ -90,12 +90,12 @@ def rows(browser, url, folder, chapter):
     nbformat.write(notebook, folder / chapter.name)
     with browser.new_page(viewport=VIEWPORT) as page:
         run_notebook(page, url(chapter.name))
+        page.locator(".widget-interact img").first.wait_for(state="attached")
         live = milliseconds(page, ".ols-explore", "input", 15)
         usual = milliseconds(page, ".widget-interact", "img", 5)
         page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     with browser.new_page(viewport=VIEWPORT) as page:
         page.goto((ROOT / "_build/html/book" / f"{chapter.stem}.html").as_uri())
-        page.evaluate("window.MathJax?.startup?.promise")
         site = milliseconds(page, ".ols-explore", "input", 15)
         for root, *times in zip(page.locator(".ols-explore").all(), usual, live, site, strict=True):
             name = root.locator("xpath=following::p[contains(@class, 'ols-caption')][1]/strong")
@@ -108,6 +108,7 @@ if __name__ == "__main__":
     book = Path(sys.executable).with_name("jupyter-book")
     subprocess.run([book, "build", ROOT], check=True, capture_output=True)
     chapters = sorted(ROOT.glob(f"book/{sys.argv[1] if sys.argv[1:] else '[0-9]'}*.ipynb"))
+    chapters = [path for path in chapters if "<Explorer: " in path.read_text("utf-8")]
     with (
         tempfile.TemporaryDirectory() as scratch,
         jupyterlab(Path(scratch)) as url,

@@ -75,7 +75,7 @@ def _height(rows: Sequence[Sequence[Panel]], pixels: int) -> str:
 
     def of(panel: Panel, across: int) -> str:
         if panel.z:
-            return f"min({100 // across}cqw, 430px)"
+            return f"min({100 // across}cqw, 430px, 85svh)"
         shape = min(panel.sides[1] / panel.sides[0], 1) if panel.equal else 0.62
         most = 330 if panel.equal or len(rows) == 1 else 230
         return f"min({85 * shape / across:.0f}cqw + 55px, {most}px)"

@@ -65,6 +65,7 @@ function startDrag({ mark, marks, measure, panel, controls, start, frameAt, stor
       const around = (i) => [0, -stride, stride].map((step) => (chosen.positions[i] + step + 16 * count(i)) % count(i));
       await Promise.all(variations(chosen.positions, free, around).map(attempt));
     }
+    if (!stored) choose(chosen.positions, chosen.frame); // in place of any notice that Python was slow
     busy = false;
   };
 }
