@@ -38,13 +38,17 @@ def written_answer(
             is_stray = is_near if parts or cell.kind == "code" else True
             is_stray &= cell.kind != "code" or not parts
         else:
-            is_edited = cell.source.split() != texts[cell.index].split()
-            is_stray = is_edited and is_near and not parts and cell.kind == "markdown"
+            is_edited = _lines(cell.source) - _lines(texts[cell.index])
+            is_stray = bool(is_edited) and is_near and not parts and cell.kind == "markdown"
         if is_stray:
             strays.append(cell)
     if not own and not strays:
         return None
     return _join([*parts, *([Cell("markdown", ELSEWHERE), *strays] if strays else [])])
+
+
+def _lines(text: str) -> set[str]:
+    return {" ".join(line.split()) for line in text.splitlines()} - {""}
 
 
 def _answer_cells(cells: list[Cell], index: int) -> list[Cell]:

@@ -95,7 +95,7 @@ def test_blank_earns_nothing_and_the_instructor_everything(out):
     blank, earlier, instructor = read_rows(out / "grades.csv").values()
     assert (blank["status"], blank["score"], blank["written_score"]) == ("ok", "0", "0")
     assert (instructor["status"], instructor["score"]) == ("ok", instructor["max_score"])
-    assert (earlier["status"], earlier["score"]) == ("ok", instructor["max_score"])
+    assert (earlier["status"], earlier["total"]) == ("ok", instructor["max_score"])
     assert float(instructor["score"]) > 0
 
 
