@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from olsbook.inputs import Matrix, Vector, as_vector, checked
+from olsbook.inputs import Matrix, Vector, checked
+from olsbook.inputs.shapes import as_point
 
 
 @checked()
@@ -63,7 +64,7 @@ def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
     return np.array(path)
 
 
-@checked(previous=as_vector, g=as_vector)
+@checked(theta=as_point, previous=as_point, g=as_point)
 def momentum_step(
     theta: Vector, previous: Vector, g: Vector, learning_rate: float, momentum: float
 ) -> Vector:
@@ -71,7 +72,7 @@ def momentum_step(
 
     Parameters
     ----------
-    theta, previous, g : array_like of shape (n,)
+    theta, previous, g : array_like of shape (n,), or float
     learning_rate, momentum : float
 
     Returns

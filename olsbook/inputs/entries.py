@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from olsbook.inputs.frames import as_frame, column_names, disguised_column, row_labels
+from olsbook.inputs.frames import as_frame, column_names, disguised_column, frame_array, row_labels
 
 Array = NDArray[np.float64]
 
@@ -67,15 +67,16 @@ def _fault(entry: Any) -> str | None:
 
 def _unwrap(value: Any, name: str) -> NDArray[Any]:
     """`value` as an array, unless that would pass off something else as plain numbers."""
-    if hasattr(value, "toarray"):
-        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray(), which is dense.")
+    for method, kind in (("toarray", "a sparse matrix"), ("collect", "a lazy frame")):
+        if hasattr(type(value), method):
+            raise ValueError(f"{name} is {kind}. Pass {name}.{method}().")
     if hasattr(value, "categories") and len(value):
         raise _refusal(name, None, (0,), f"a category. {CATEGORY}")
     if (frame := as_frame(value)) is not None:
         if found := disguised_column(frame):
             what = DATE if found[1].is_temporal() else f"a category. {CATEGORY}"
             raise _refusal(name, value, (0, found[0]), what)
-        return np.asarray(frame.to_numpy())
+        return frame_array(frame)
     if isinstance(value, list | tuple) and value and isinstance(value[0], np.ma.MaskedArray):
         value = np.ma.stack(value)
     if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):

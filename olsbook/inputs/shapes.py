@@ -40,6 +40,12 @@ def as_vector(value: ArrayLike, name: str = "y") -> Vector:
     return shape_vector(as_finite(value, name), name)
 
 
+def as_point(value: ArrayLike, name: str) -> Vector:
+    """A finite float64 vector, or one number."""
+    array = as_finite(value, name)
+    return shape_vector(array, name) if array.ndim else array
+
+
 def as_triangle(value: ArrayLike, name: str) -> Matrix:
     """An upper triangle that has an inverse."""
     R = as_matrix(value, name)

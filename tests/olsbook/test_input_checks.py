@@ -9,6 +9,7 @@ import pytest
 
 import olsbook as ob
 from olsbook import inputs
+from olsbook.inputs.frames import as_frame, frame_array
 
 
 @pytest.mark.parametrize(
@@ -85,3 +86,16 @@ def test_as_positive_refuses(value):
 def test_as_count_refuses(value):
     with pytest.raises(ValueError, match="steps must be a whole number, 1 or more"):
         inputs.as_count(value, "steps", least=1)
+
+
+def test_indicators_beside_floats_are_not_boxed_one_by_one():
+    frame = pd.get_dummies(pd.DataFrame({"a": [0.5, 2], "b": ["p", "q"]}))
+    assert frame_array(as_frame(frame)).dtype == np.float64
+    assert inputs.as_matrix(frame).tolist() == [[0.5, 1, 0], [2, 0, 1]]
+
+
+def test_a_momentum_step_takes_numbers_or_vectors_of_one_length():
+    assert ob.momentum_step(1, 0, -2, 0.25, 0.5) == 2
+    assert ob.momentum_step([1, 3], [0, 3], [[-2], [4]], 0.25, 0.5).tolist() == [2, 2]
+    with pytest.raises(ValueError, match=r"theta has shape \(2,\) and g has shape \(1,\)"):
+        ob.momentum_step([1, 3], [0, 3], [-2], 0.25, 0.5)
