@@ -10,7 +10,7 @@
     if (hidden > 0) box.tabIndex = 0;
   };
   const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => markEdge(target)));
-  for (const box of document.querySelectorAll("article :is(.ols-formula, .text_html, .pst-scrollable-table-container, pre)")) {
+  for (const box of document.querySelectorAll("article :is(.ols-formula, .text_html, .text_html [tabindex], .pst-scrollable-table-container, pre)")) {
     resized.observe(box);
     box.addEventListener("scroll", () => markEdge(box), { passive: true });
   }

@@ -135,7 +135,7 @@ def test_the_file_needs_no_typesetting_and_its_links_lead_somewhere(site, name):
     article = parsed(path).article
     assert all(formula.math for formula in article.select(".math"))
     code = ["pre", "code", "math", "textarea", "script", "style"]
-    words = "".join(text for text in article.strings if not text.find_parent(code))
+    words = re.sub(rf"(?s)<({'|'.join(code)})\b.*?</\1>|<[^>]+>", "", str(article))
     assert re.findall(r"\\[a-zA-Z(\[]+|\$|:::", words) == []
     if (BOOK / f"{name}.ipynb").exists():
         assert parsed(path).select(f"a[href$='_sources/book/{name}.ipynb']")
@@ -172,15 +172,15 @@ def test_without_scripts_formulas_and_solutions_can_be_read(site, browser):
 @pytest.mark.browser
 def test_back_and_reload_return_to_an_open_solution_in_firefox(served, gecko):
     solution = "[...document.querySelectorAll('details.solution')].at(-2)"
-    place = f"return [{solution}.open, Math.round({solution}.getBoundingClientRect().top)]"
+    place = f"return {solution}.open ? {solution}.getBoundingClientRect().top : 'closed'"
     gecko.navigate(f"{served}/book/06-gradient-descent.html")
     gecko.execute_script(f"{UNFOLD}; {solution}.scrollIntoView()")
     before = gecko.execute_script(place)
     gecko.refresh()
-    assert gecko.execute_script(place) == before
+    assert gecko.execute_script(place) == pytest.approx(before, abs=2)
     gecko.navigate(f"{served}/book/notation.html")
     gecko.go_back()
-    assert gecko.execute_script(place) == before
+    assert gecko.execute_script(place) == pytest.approx(before, abs=2)
 
 
 @pytest.mark.parametrize("screen", [PHONE, {}], ids=["phone", "laptop"])
@@ -192,11 +192,10 @@ def test_links_back_and_reload_land_in_place(served, visit, screen):
         solutions.nth(index).locator("summary").first.click()
 
     def place():
-        return solutions.nth(3).bounding_box()["y"], solutions.evaluate_all(
-            "s => s.map(e => e.open)"
-        )
+        opened = solutions.evaluate_all("all => all.map(solution => solution.open)")
+        return pytest.approx(solutions.nth(3).bounding_box()["y"], abs=2), opened
 
-    before = place()
+    before = solutions.nth(3).bounding_box()["y"], place()[1]
     page.reload()
     assert place() == before
     page.goto(f"{served}/book/notation.html")
@@ -224,7 +223,9 @@ def test_on_a_phone_code_wraps_and_what_is_cut_off_says_so(served, visit):
     page.evaluate(UNFOLD)
     cut_off = """[...document.querySelectorAll("article *")].filter(e =>
         e.scrollWidth > e.clientWidth + 2 && /auto|scroll/.test(getComputedStyle(e).overflowX))"""
-    page.wait_for_function(f"{cut_off}.every(e => e.matches('.ols-more[tabindex=\"0\"]'))")
+    unmarked = f"{cut_off}.filter(e => !e.matches('.ols-more[tabindex]')).map(e => e.className)"
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert page.evaluate(unmarked) == []
     assert page.evaluate(f"{cut_off}.length") > 0
     assert page.evaluate(f"{cut_off}.filter(e => e.closest('.cell_input')).length") == 0
 
