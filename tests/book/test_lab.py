@@ -37,8 +37,8 @@ EXERCISE = [
     ("# Check\nassert slope == 42", ["hide-cell"]),
     ("print('the slope is', slope)", []),
 ]
-HEADING = "Does Gauss–Newton, damped, converge?"
-LINK = "[On to the end](long.ipynb#does-gaussnewton-damped-converge)"
+HEADING = "Span, basis: why both?"
+LINK = "[On to the end](long.ipynb#span-basis-why-both)"
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def url(browser, tmp_path_factory):
         "slow": [new_code_cell(SLOW_EXPLORER)],
         "saved": [new_code_cell(SLOW_EXPLORER)],
         "exercise": [new_code_cell(code, metadata={"tags": tags}) for code, tags in EXERCISE],
-        "long": [new_markdown_cell(words) for words in ("Words.\n\n" * 80, f"## {HEADING}")],
+        "long": [new_markdown_cell(words) for words in ("Words.\n\n" * 80, f"## {HEADING}\n\nWords.")],
     }
     for name, cells in notebooks.items():
         nbformat.write(tidy(new_notebook(cells=cells)), folder / f"{name}.ipynb")
@@ -72,7 +72,7 @@ def test_links_name_sections_as_jupyterlab_does_and_solutions_are_guarded(path):
     cells = nbformat.read(path, as_version=4).cells
     for name, anchor in SECTION_LINK.findall("\n".join(cell.source for cell in cells)):
         assert anchor in anchors(BOOK / name), "Run olsbook_publishing.refresh on this notebook."
-        assert not set(anchor) & set("$`*"), "JupyterLab cannot find a heading that has markup."
+        assert anchor.isascii() and not set(anchor) & set("$`*"), "JupyterLab cannot find this."
     for i, cell in enumerate(cells):
         if "solution" in cell.metadata.get("tags", []):
             assert cell.metadata.jupyter.source_hidden
