@@ -69,8 +69,12 @@ def _walk(problem: LineProblem, share: float, steps: int, standardise: bool) -> 
     else:
         luck = ", but the start is exactly on the valley's floor" * (share > 1 - ROUNDING)
         rest = math.hypot(*left[-1]) / math.hypot(*c)
-        amount = "nothing" if rest < 1e-15 else "nearly all" if rest > 0.9995 else _percent(rest)
-        verdict = f"Converging: {rate}{luck}. At step {steps:,}, {amount} of θ's error is left."
+        amount = _percent(rest) if rest >= 1e-5 else "under 0.001%"
+        progress = f"{amount} of θ's error is left"
+        if rest > 0.99:  # the line can look right all the same
+            now, goal = (", ".join(map(number, theta)) for theta in (path[-1], problem.best))
+            progress = f"θ is ({now}), hardly nearer to the minimiser ({goal})"
+        verdict = f"Converging: {rate}{luck}. At step {steps:,}, {progress}."
     panel = problem.scatter[0]
     ends = path[-1, 0] + path[-1, 1] * np.array(panel.x.limits)
     gone = ends.min() > panel.y.high or ends.max() < panel.y.low

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import olsbook as ob
-from olsbook.figures import LineProblem, learning_rate_explorer
+from olsbook.figures import LineProblem, learning_rate_explorer, number
 
 pytestmark = pytest.mark.filterwarnings("error")
 u, v = np.arange(1.0, 6), np.array([2.0, 4, 5, 4, 5])
@@ -73,9 +73,12 @@ def test_the_path_and_the_error_left_are_those_of_real_steps(name, share):
     assert np.allclose(frame.panels[0][1].xy, LineProblem(x, y).on_contours(path))
     losses = [np.sum((a + b * x - y) ** 2) / 2 for a, b in path]
     assert np.allclose(frame.panels[1][1].xy[:, 1], losses)
-    said = float(re.search(r"([\d.]+)% of θ's error", frame.readout)[1])
     left = 100 * np.linalg.norm(path[-1] - best) / np.linalg.norm(path[0] - best)
-    assert said == pytest.approx(left, abs=0.051)
+    if left > 99:
+        assert f"θ is ({', '.join(map(number, path[-1]))}), hardly nearer" in frame.readout
+    else:
+        said = float(re.search(r"([\d.]+)% of θ's error", frame.readout)[1])
+        assert said == pytest.approx(left, abs=0.051)
 
 
 def test_standardising_is_descent_on_standardised_x_and_ends_on_the_best_line():

@@ -10,7 +10,7 @@ function nameNode(words, [x, y], room, letter, turn = 0) {
 
 function flatLayout(panel, width, height) {
   const [xAxis, yAxis] = panel.axes;
-  const [letter, line] = isSmall(width, height) ? [6, 13] : [7, 18];
+  const [letter, line] = isSmall(width, height) ? [6.4, 13] : [7.3, 18];
   const longest = (axis) => letter * Math.max(1, ...axis.ticks.map((tick) => tick[1].length));
   const margin = line + 7 + longest(yAxis);
   let [left, top] = [margin, panel.title ? line + 6 : 7];
