@@ -50,7 +50,9 @@ def url(browser, tmp_path_factory):
         "slow": [new_code_cell(SLOW_EXPLORER)],
         "saved": [new_code_cell(SLOW_EXPLORER)],
         "exercise": [new_code_cell(code, metadata={"tags": tags}) for code, tags in EXERCISE],
-        "long": [new_markdown_cell(words) for words in ("Words.\n\n" * 80, f"## {HEADING}\n\nWords.")],
+        "long": [
+            new_markdown_cell(words) for words in ("Words.\n\n" * 80, f"## {HEADING}\n\nWords.")
+        ],
     }
     for name, cells in notebooks.items():
         nbformat.write(tidy(new_notebook(cells=cells)), folder / f"{name}.ipynb")
