@@ -72,7 +72,7 @@ PAIRED = [("X", "x", "y", "weights"), ("R", "b"), ("theta", "previous", "g")]
 def _require_agreement(given: dict[str, Any], clean: dict[str, Any]) -> None:
     """The checks that take two arguments. Row labels are on what was given."""
     for group in PAIRED:
-        arrays = [name for name in group if np.ndim(clean.get(name))]
+        arrays = [name for name in group if np.ndim(clean.get(name, 0))]
         for first, second in combinations(arrays, 2):
             require_paired(given[first], given[second], (first, second))
     if "X" in clean:
