@@ -183,7 +183,8 @@ def test_back_and_reload_return_to_an_open_solution_in_firefox(served, gecko):
     assert gecko.execute_script(place) == pytest.approx(before, abs=2)
 
 
-@pytest.mark.parametrize("screen", [PHONE, {}], ids=["phone", "laptop"])
+# Without touch, since its emulation lapses while a page unloads, and the buttons change size.
+@pytest.mark.parametrize("screen", [{"viewport": PHONE["viewport"]}, {}], ids=["phone", "laptop"])
 def test_links_back_and_reload_land_in_place(served, visit, screen):
     page = visit(served, "book/06-gradient-descent.html#exercises", **screen)
     assert 0 <= page.locator("#exercises").bounding_box()["y"] < 100
