@@ -71,6 +71,9 @@ def test_an_edit_reaches_the_cells_and_the_explorer_that_use_it(address, visit):
     press(scale, "Undo reset")
     expect(scale.get_by_role("textbox")).to_have_text("scale = 5")
 
+    expect(run(cell_by_id(page, "answer"), "slope = 2 * scale")).to_contain_text(
+        "You have changed an earlier cell"
+    )
     expect(run(scale, "scale = 1 / 0")).to_contain_text("Line 1: scale = 1 / 0\nZeroDivisionError")
     expect(run(total)).to_contain_text("It needs an earlier cell, which failed")
     expect(run(apart, "import pandas\npandas.Series()")).to_contain_text("but not pandas")
@@ -140,7 +143,9 @@ def test_an_exercise_answers_back_in_firefox(address):
         gecko.timeout.implicit = 120
         gecko.navigate(f"{address}/{PAGE}")
         find("[role=textbox]").click()
-        find(".cm-content").send_keys(f"{Keys.CONTROL}a{Keys.NULL}slope = 2 * scale")
+        find(".cm-content")
+        typing = f"{Keys.DOWN}{Keys.END}{Keys.ENTER}slope = 2 * scale"
+        gecko.actions.sequence("key", "keyboard").send_keys(typing).perform()
         find(".ols-run").click()
         assert find(".ols-verdict").text == "Correct."
 
@@ -216,6 +221,19 @@ def test_run_can_be_tried_again_after_a_failed_download(address, browser):
         expect(total).to_contain_text("did not load")
         page.wait_for_function("!olsbookPython.worker")
         expect(run(total)).to_have_text("12")
+
+
+def test_what_is_typed_before_the_editor_comes_is_kept(address, visit):
+    page, held = visit(address, PAGE), []
+    page.route("**/run/page.js*", lambda route: held.append(route))
+    scale = cell_by_id(page, "scale")
+    with page.expect_request("**/run/page.js*"):
+        scale.get_by_role("textbox").fill("scale = 9")
+    scale.get_by_role("textbox").press("0")
+    held[0].continue_()
+    expect(scale.locator(".cm-editor")).to_be_visible()
+    page.keyboard.press("1")
+    expect(scale.get_by_role("textbox")).to_have_text("scale = 901")
 
 
 def test_from_a_folder_the_page_says_how_to_get_run(book, visit):

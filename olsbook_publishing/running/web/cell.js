@@ -57,7 +57,7 @@ export class Cell {
     this.unfold();
     for (let fold = this.bar.closest("details"); fold; fold = fold.parentNode.closest("details")) fold.open = true;
     this.root.scrollIntoView({ block: "center" });
-    this.bar.querySelector("button").focus({ preventScroll: true });
+    this.bar.querySelector("button:not([hidden])")?.focus({ preventScroll: true });
   }
 
   // `activity` says what the cell is waiting for, and Stop is offered for as long as it does.

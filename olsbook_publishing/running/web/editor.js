@@ -48,8 +48,7 @@ function tabKey() {
 }
 
 export function codeEditor(pre, original, locked, onChange) {
-  const typed = pre.textContent.replace(/\n$/, "");
-  const doc = typed.trim() === original.trim() ? original : typed;
+  const doc = "typed" in pre.dataset ? pre.textContent.replace(/\n$/, "") : original;
   const runKeys = ["Shift-Enter", "Mod-Enter", "Ctrl-Enter"].map((key) => ({ key, run: () => true }));
   const view = new EditorView({
     doc,

@@ -54,7 +54,10 @@ if (yourCopy) {
 
   const EDITABLE = ".cell [role=textbox], .ols-field textarea";
   listen("focusin", EDITABLE, (control) => withNotebook(control));
-  listen("input", ".cell :is([role=textbox], textarea)", () => python.start());
+  listen("input", ".cell :is([role=textbox], textarea)", (control) => {
+    if (control.matches("pre")) control.dataset.typed = "";
+    python.start();
+  });
   listen("pointerdown", ".cell [role=textbox], .ols-run", () => python.start());
   listen("pointermove", ".ols-run", (button, { movementX, movementY }) => {
     if (!(movementX || movementY) || python.unavailable) return; // the page scrolled under the pointer

@@ -32,6 +32,10 @@ export class Output {
     this.add(element("p", "ols-remark", ...parts));
   }
 
+  pointTo(cell, words) {
+    this.note(`${words} `, button("Go to that cell", () => cell.reveal()));
+  }
+
   figure(scene, ask) {
     this.cell.drawsFigure = true;
     window.olsbookMountPlayer(this.add(element("div", "ols-figure")), scene, ask);
@@ -54,7 +58,7 @@ export class Output {
       this.note(`${lacks([cause.library])}, which this cell needs. To run it, download the page and use JupyterLab.`);
     } else if (error) {
       this.add(element("pre", "ols-error", error)).role = "alert";
-      if (culprit) this.note("It needs an earlier cell, which failed. ", button("Go to that cell", () => culprit.reveal()));
+      if (culprit) this.pointTo(culprit, "It needs an earlier cell, which failed.");
     } else if (Object.keys(absent).length) {
       this.note(`${lacks(new Set(Object.values(absent)))}, so ${list.format(Object.keys(absent))} cannot be used here.`);
     }

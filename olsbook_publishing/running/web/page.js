@@ -125,8 +125,11 @@ export class Notebook {
       if (event.kind === "note") printed += `\n${event.text} Print less, to see the verdict.`;
       if (event.kind === "end") ending = event;
     });
-    if (output.verdict(printed) && !ending.error) this.markDone(cell.entry.exercise);
+    const correct = output.verdict(printed) && !ending.error;
+    const changed = check.needs.map((i) => this.code[i]).find((other) => other !== cell && other.edited);
     output.end(ending);
+    if (correct) this.markDone(cell.entry.exercise);
+    else if (changed) output.pointTo(changed, "You have changed an earlier cell that this exercise uses.");
   }
 
   // An explorer keeps to the code that drew it, even after Python has been stopped.
