@@ -93,7 +93,7 @@ def load_assignment(source: Path, name: str) -> Assignment:
     try:
         if settings.ignore(path.parent, [path.name]):
             raise ValueError("the course's nbgrader settings leave this notebook out.")
-        notebook = nbformat.reads(path.read_text("utf-8-sig"), 4)  # type: ignore[no-untyped-call]
+        notebook = nbformat.reads(path.read_text("utf-8-sig"), 4)
         MetadataValidator().validate_nb(notebook)
         released = _student_version(notebook, settings)
     except (ValueError, RuntimeError, ValidationError, SchemaMismatchError) as error:

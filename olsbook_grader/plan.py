@@ -61,7 +61,7 @@ def _is_drawing(original: Any, source: str) -> bool:
 
 def _is_as_released(cell: Cell, original: Any) -> bool:
     """It may come untouched from an earlier release."""
-    copy = from_dict({**original, "source": cell.source})  # type: ignore[no-untyped-call]
+    copy = from_dict({**original, "source": cell.source})
     return bool(utils.compute_checksum(copy) == cell.checksum)
 
 

@@ -31,7 +31,7 @@ def student_files(assignment: Assignment) -> dict[Path, bytes]:
         **assignment.released,
         "metadata": {**assignment.released.metadata, "olsbook": stamp},
     }
-    text = nbformat.writes(nbformat.from_dict(notebook))  # type: ignore[no-untyped-call]
+    text = nbformat.writes(nbformat.from_dict(notebook))
     return files | {Path(f"{assignment.name}.ipynb"): f"{text}\n".encode()}
 
 

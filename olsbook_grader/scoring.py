@@ -156,7 +156,7 @@ class Scorer:
         elif result.number:
             outputs = [{"output_type": "execute_result", "data": {"text/plain": result.number}}]
         original = self.assignment.source.cells[index]
-        cell: NotebookNode = from_dict({**original, "outputs": outputs})  # type: ignore[no-untyped-call]
+        cell: NotebookNode = from_dict({**original, "outputs": outputs})
         try:
             return float(utils.determine_grade(cell)[0])
         except ValueError:  # Partial credit above the cell's points.

@@ -23,7 +23,7 @@ HEADINGS = {
     "olsbook.regression": "Regression",
     "olsbook.solvers": "Textbook solvers",
     "olsbook.descent": "Gradient descent",
-    "olsbook.derive": "Symbolic derivatives",
+    "olsbook.symbolic": "Symbolic derivatives",
     "olsbook.calculus": "Numerical derivatives",
     **dict.fromkeys(
         ["olsbook.weighted", "olsbook.ridge", "olsbook.nonlinear"], "Weights, ridge and curves"
@@ -76,8 +76,8 @@ def _prose(lines: list[str]) -> str:
 def _signature(name: str, value: Any) -> str:
     given = [p for p in inspect.signature(value).parameters.values() if p.name != "self"]
     plain = [p.replace(annotation=p.empty) for p in given if not p.name.startswith("_")]
-    # A function as a default would print its address.
-    return name + re.sub(r"<function (\S+) at \w+>", r"\1", str(inspect.Signature(plain)))
+    text = str(inspect.Signature(plain)).replace("'", '"')
+    return name + re.sub(r"<function (\S+) at \w+>", r"\1", text)  # a default's address would vary
 
 
 def _item(name: str, kind: str, lines: list[str]) -> str:
@@ -112,7 +112,7 @@ def _members(kind: type) -> Iterator[str]:
         if isinstance(member, property | cached_property) and member.__doc__:
             fields[name] = inspect.cleandoc(member.__doc__).split("\n\n")[0].splitlines()
     if fields := {name: lines for name, lines in fields.items() if not name.startswith("_")}:
-        yield "**Attributes**"
+        yield "**Also**" if NumpyDocString(kind.__doc__ or "")["Attributes"] else "**Attributes**"
         yield "\n".join(_item(name, "", lines) for name, lines in fields.items())
     for name, member in members.items():
         if inspect.isfunction(member) and member.__doc__:

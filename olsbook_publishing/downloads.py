@@ -41,13 +41,13 @@ def install_cell(app: Sphinx) -> Any:
     )
     if not app.config.html_baseurl:
         text += "\n\nThe download button at the top of each chapter also links to that file."
-    return nbformat.NotebookNode(  # type: ignore[no-untyped-call]
+    return nbformat.NotebookNode(
         cell_type="markdown", id="install-olsbook", metadata={}, source=text
     )
 
 
 def _read(path: Path) -> Any:
-    return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    return nbformat.read(path, as_version=4)
 
 
 def _colab(app: Sphinx, page: str) -> str | None:
@@ -91,7 +91,7 @@ def _tell_notebooks(app: Sphinx, error: Exception | None) -> None:
         if needs_the_package(notebook):
             notebook.cells = [first, *(c for c in notebook.cells if c.get("id") != first.id)]
             notebook.nbformat_minor = max(notebook.nbformat_minor, 5)  # cells have ids since 4.5
-            nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
+            nbformat.write(notebook, path)
 
 
 def connect(app: Sphinx) -> None:

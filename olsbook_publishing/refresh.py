@@ -36,7 +36,7 @@ def tidy(notebook: Any) -> Any:
 
 def anchors(path: Path) -> list[str]:
     """JupyterLab's name for each section of a notebook: the heading, with hyphens for spaces."""
-    cells = nbformat.read(path, as_version=4).cells  # type: ignore[no-untyped-call]
+    cells = nbformat.read(path, as_version=4).cells
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     return [heading.replace(" ", "-") for heading in re.findall(r"^#+ (.+)", prose, re.M)]
 
@@ -54,7 +54,7 @@ def with_lab_anchors(prose: str, folder: Path) -> str:
 
 def refresh(path: Path) -> None:
     """Run one notebook in its own folder, and rewrite it only if every cell succeeds."""
-    notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    notebook = nbformat.read(path, as_version=4)
     NotebookClient(
         notebook,
         kernel_name="python3",
@@ -65,7 +65,7 @@ def refresh(path: Path) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = with_lab_anchors(cell.source, path.parent)
-    nbformat.write(tidy(notebook), path)  # type: ignore[no-untyped-call]
+    nbformat.write(tidy(notebook), path)
 
 
 if __name__ == "__main__":

@@ -6,15 +6,15 @@ from sphinx.application import Sphinx
 
 def with_stand_ins(text: str) -> str:
     """The notebook with each cell's `stand_in` metadata as an unseen code cell after it."""
-    notebook = nbformat.reads(text, as_version=4)  # type: ignore[no-untyped-call]
+    notebook = nbformat.reads(text, as_version=4)
     cells, notebook.cells = notebook.cells, []
     for cell in cells:
         notebook.cells.append(cell)
         if source := cell.metadata.get("stand_in"):
-            extra = nbformat.v4.new_code_cell(source)  # type: ignore[no-untyped-call]
+            extra = nbformat.v4.new_code_cell(source)
             extra.id, extra.metadata.tags = f"{cell.id}-stand-in", ["remove-input"]
             notebook.cells.append(extra)
-    return str(nbformat.writes(notebook))  # type: ignore[no-untyped-call]
+    return str(nbformat.writes(notebook))
 
 
 def _insert(app: Sphinx, docname: str, source: list[str]) -> None:
