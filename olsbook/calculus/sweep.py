@@ -118,7 +118,9 @@ def _sweep(f: Function, theta: Array, here: Array, rows: NDArray[Any]) -> Partia
                 steps = [step, long, take(h)] if upwards else [take(h), short, step]
         # Shorter steps cannot help where longer ones did.
         going |= ~trusted | (doubt > ENOUGH * abs(slope)) & (RATIO * doubt >= _error(*start))
-    lost = ~seen & (doubt > SMOOTH * swing) & (swing > 0) | np.isinf(doubt)
+    # Where f is flat up to the edge of its domain, its round-off can hide this much slope.
+    cut_short = ~trusted & (EPS * abs(here) / size[:, None] > SMOOTH * abs(slope).max(axis=0))
+    lost = ~seen & (doubt > SMOOTH * swing) & ((swing > 0) | cut_short) | np.isinf(doubt)
     return Partials(slope, doubt, (jump != 0) & (doubt > SMOOTH * abs(jump)), lost)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from olsbook.inputs import Matrix, Vector, checked
-from olsbook.inputs.shapes import as_point
+from olsbook.inputs.shapes import as_matrix, as_moderate, as_point, as_vector
 
 
 @checked()
@@ -36,7 +36,7 @@ def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tup
     return np.array(path), np.array(losses)
 
 
-@checked()
+@checked(X=as_moderate(as_matrix), y=as_moderate(as_vector))
 def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
     """Descend from θ = 0 by line search. Return every θ, of shape (steps + 1, n).
 

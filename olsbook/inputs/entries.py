@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from olsbook.inputs.frames import as_frame, column_names, disguised_column, frame_array, row_labels
+from olsbook.inputs.frames import as_frame, column_names, disguised_column, frame_arrays, row_labels
 
 Array = NDArray[np.float64]
 
@@ -65,6 +65,18 @@ def _fault(entry: Any) -> str | None:
     return None
 
 
+def resolved(array: NDArray[Any], name: str) -> NDArray[Any]:
+    """The array, unless it has whole numbers that float64 would blur, such as close nanoseconds."""
+    if array.dtype.kind in "iu" and array.ndim and (abs(array[:1]) > 2**53).any():
+        size, spread = abs(array[0]), np.ptp(array, axis=0)
+        if np.any((size > 2**53) & (spread > 0) & (spread < 1e-9 * size)):
+            raise ValueError(
+                f"{name} holds whole numbers near {size.max():.1e} that differ only in their last "
+                "digits, which float64 would round. Subtract the smallest from that column."
+            )
+    return array
+
+
 def _unwrap(value: Any, name: str) -> NDArray[Any]:
     """`value` as an array, unless that would pass off something else as plain numbers."""
     for method, kind in (("toarray", "a sparse matrix"), ("collect", "a lazy frame")):
@@ -76,15 +88,17 @@ def _unwrap(value: Any, name: str) -> NDArray[Any]:
         if found := disguised_column(frame):
             what = DATE if found[1].is_temporal() else f"a category. {CATEGORY}"
             raise _refusal(name, value, (0, found[0]), what)
-        return frame_array(frame)
+        parts = [resolved(part, name) for part in frame_arrays(frame)]
+        return np.column_stack(parts) if parts[1:] else parts[0]
     if isinstance(value, list | tuple) and value and isinstance(value[0], np.ma.MaskedArray):
         value = np.ma.stack(value)
     if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
         raise _refusal(name, None, np.argwhere(value.mask)[0].tolist(), f"masked. {DROP}")
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"The rows of {name} differ in length. {error}") from None
+    return resolved(array, name)
 
 
 def as_numbers(value: ArrayLike, name: str) -> NDArray[Any]:

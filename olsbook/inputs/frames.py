@@ -54,11 +54,11 @@ def disguised_column(frame: Any) -> tuple[int, Any] | None:
     return None
 
 
-def frame_array(frame: Any) -> NDArray[Any]:
-    """The entries. Columns of several types are joined here, or pandas would box each entry."""
+def frame_arrays(frame: Any) -> list[NDArray[Any]]:
+    """The entries: whole, or by columns if their types differ, as pandas would box each entry."""
     if len(frame.shape) == 2 and len(set(getattr(frame.to_native(), "dtypes", []))) > 1:
-        return np.column_stack([column.to_numpy() for column in frame.iter_columns()])
-    return np.asarray(frame.to_numpy())
+        return [column.to_numpy() for column in frame.iter_columns()]
+    return [np.asarray(frame.to_numpy())]
 
 
 def frame_parts(value: Any) -> list[NDArray[Any]] | None:

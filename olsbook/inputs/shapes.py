@@ -1,5 +1,6 @@
 """Matrices and vectors whose shapes agree."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,18 @@ def as_triangle(value: ArrayLike, name: str) -> Matrix:
     if len(R) != R.shape[1] or np.tril(R, -1).any() or not R.diagonal().all():
         raise ValueError(f"{name} must be square, with zeros below its diagonal and none on it.")
     return R
+
+
+def as_moderate(shaped: Callable[[Any, str], Array]) -> Callable[[Any, str], Array]:
+    """The rule `shaped`, for an array whose sixth power neither overflows nor underflows."""
+
+    def rule(value: ArrayLike, name: str) -> Array:
+        array = shaped(value, name)
+        if (size := max(array.max(initial=0), -array.min(initial=0))) and not 1e-40 < size < 1e40:
+            raise ValueError(f"{name} has a size of {size:.0e}. Rescale it to within 1e±40.")
+        return array
+
+    return rule
 
 
 def require_paired(X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> None:

@@ -3,17 +3,19 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from olsbook.engine.table import Table
 from olsbook.inputs import Matrix, as_finite, as_flag, as_floats, as_numbers, column_names
+from olsbook.inputs.entries import resolved
 from olsbook.inputs.frames import as_frame, frame_parts, row_labels
 from olsbook.inputs.shapes import require_paired, shape_matrix, shape_vector
 
 
 def read_table(x: ArrayLike, y: ArrayLike, intercept: bool) -> Table:
     """The table [1, x, y]. NaN and inf stay, because the engine meets them at no extra cost."""
-    parts: list[NDArray[Any]] = frame_parts(x) or [shape_matrix(as_numbers(x, "x"), "x")]
+    held = [resolved(part, "x") for part in frame_parts(x) or []]
+    parts = held or [shape_matrix(as_numbers(x, "x"), "x")]
     target = shape_vector(as_numbers(y, "y"), "y")
     require_paired(x, y, ("x", "y"))
     table = Table(parts, target, as_flag(intercept, "intercept"))

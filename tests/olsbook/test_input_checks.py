@@ -9,7 +9,7 @@ import pytest
 
 import olsbook as ob
 from olsbook import inputs
-from olsbook.inputs.frames import as_frame, frame_array
+from olsbook.inputs.frames import as_frame, frame_arrays
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_as_count_refuses(value):
 
 def test_indicators_beside_floats_are_not_boxed_one_by_one():
     frame = pd.get_dummies(pd.DataFrame({"a": [0.5, 2], "b": ["p", "q"]}))
-    assert frame_array(as_frame(frame)).dtype == np.float64
+    assert [part.dtype.kind for part in frame_arrays(as_frame(frame))] == list("fbb")
     assert inputs.as_matrix(frame).tolist() == [[0.5, 1, 0], [2, 0, 1]]
 
 

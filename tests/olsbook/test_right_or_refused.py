@@ -1,6 +1,7 @@
 """Shifted, scaled and retyped data against exact arithmetic: each call is right, or it raises."""
 
 import io
+import math
 from contextlib import suppress
 from fractions import Fraction
 
@@ -220,3 +221,35 @@ def test_the_advice_works():
     assert ob.fit(pd.read_csv(io.StringIO(text), thousands=","), [2, 4, 5]).coef[1] == 1 / 600
     with pytest.raises(ValueError, match=r"sparse matrix. Pass X.toarray\(\)"):
         ob.solve_qr(sparse.eye(3), [1, 2, 3])
+
+
+@pytest.mark.parametrize("offset", [1.7e9, 1.7e12, 1.7e15])
+def test_weights_lose_no_digits_on_timestamps(offset):
+    k = np.arange(100.0)
+    near = ob.solve_weighted(design(k), np.sin(k), k + 1)
+    far = ob.solve_weighted(design(offset + k), np.sin(k), k + 1)
+    assert_allclose(far, [near[0] - offset * near[1], near[1]], rtol=1e-12)
+
+
+@pytest.mark.parametrize("rows", [100, 200_000])
+@pytest.mark.parametrize(
+    "hold", [np.asarray, pd.Series, lambda t: pd.DataFrame({"t": t, "u": 0.5})]
+)
+def test_whole_numbers_that_float64_would_blur_are_refused(hold, rows):
+    k = np.arange(rows)
+    with pytest.raises(ValueError, match="Subtract the smallest"):
+        ob.fit(hold(17 * 10**17 + 37 * k), k)
+    assert_allclose(ob.fit(17 * 10**17 + 10**9 * k, k).coef[1], 1e-9)
+
+
+@pytest.mark.parametrize("scale", [1e-100, 1e100])
+def test_line_search_refuses_where_its_rate_would_overflow(scale):
+    with pytest.raises(ValueError, match="Rescale"):
+        ob.line_search_descent(scale * design(np.arange(3.0)), [1, 2, 4], 5)
+
+
+def test_a_slope_that_round_off_hides_up_to_the_edge_of_the_domain_is_not_zero():
+    with pytest.raises(ValueError, match="round-off"):
+        ob.numerical_gradient(lambda t: t @ np.log(t), [1e-9, 1e9])
+    slopes = ob.numerical_jacobian(lambda t: [t[0], math.log(t[1])], [1, 1e-12])
+    assert_allclose(slopes, np.diag([1, 1e12]), rtol=1e-6)
