@@ -3,6 +3,7 @@
 As in the book, everything is a matrix: a vector is a column, and a number is 1 × 1.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -210,6 +211,8 @@ def add(terms: Iterable[Formula]) -> Formula:
     for term in terms:
         collect(term, 1)
     kept = tuple(_scaled(coef, unit.factors, shape) for unit, coef in found.items() if coef)
+    if shape != SCALAR and len(kept) > 1 and all(term.parts[1].is_ones for term in kept):
+        return add(term.parts[0] for term in kept) * ones(shape)
     return Formula("add", kept, shape) if len(kept) > 1 else kept[0] if kept else number(0, shape)
 
 
@@ -221,8 +224,24 @@ def _flattened(pairs: Iterable[tuple[Formula, Exponent]]) -> Iterator[tuple[Form
             yield from _flattened((inner, q * p) for inner, q in base.factors)
         elif p < 0 and base.op == "add" and (rest := base - 1).op == "exp":
             yield apply("sigmoid", -rest.args[0]), -p
+        elif base.op == "abs" and p % 2 == 0:
+            yield from _flattened([(base.args[0], p)])
         else:
             yield base, p
+
+
+def _merger(f: Formula) -> tuple[Formula, Formula] | None:
+    """A factor g with which this one merges, and fg."""
+    match f.op, f.args:
+        case "exp", [u]:
+            return apply("sigmoid", -u), apply("sigmoid", u)
+        case "sign", [u]:
+            return apply("abs", u), u
+        case "relu", [u]:
+            return apply("step", u), f
+        case "norm", [u] if not u.is_matrix:
+            return u.T @ u, f**3
+    return None
 
 
 def product(pairs: list[tuple[Formula, Exponent]]) -> Formula:
@@ -244,12 +263,13 @@ def product(pairs: list[tuple[Formula, Exponent]]) -> Formula:
             base, coef = opposite, -coef if p % 2 else coef
         if not base.is_ones:
             found[base] = found.get(base, 0) + p
-    for base in [base for base in found if base.op == "exp"]:  # exp(u) σ(−u) = σ(u)
-        falling, rising = (apply("sigmoid", u) for u in (-base.args[0], base.args[0]))
-        if 0 < found[base] <= found.get(falling, 0):
-            found[falling] -= found[base]
-            found[rising] = found.get(rising, 0) + found.pop(base)
     factors = sorted(((b, p) for b, p in found.items() if p), key=lambda f: not f[0].is_scalar)
+    for f, p in factors if len(factors) > 1 else []:
+        if merger := _merger(f):
+            g, fg = merger
+            if (k := int(min(found.get(g, 0), math.inf if f.op == "norm" else p))) > 0:
+                merged = [*factors, (f, -k), (g, -k), (fg, k)]
+                return product([(number(coef), 1), (ones(shape), 1), *merged])
     if any(base.op == "mul" and p == int(p) for base, p in factors):
         return product([(number(coef), 1), (ones(shape), 1), *factors])
     if shape != SCALAR and all(base.is_scalar for base, _ in factors):

@@ -12,7 +12,7 @@ import numpy as np
 
 from olsbook.inputs import as_finite
 from olsbook.symbolic.algebra import ONE, Formula, add, apply, number, trace
-from olsbook.symbolic.language import names_in, parse
+from olsbook.symbolic.language import names_in, parse, spelt_out
 from olsbook.symbolic.marking import Answer, Marker
 from olsbook.symbolic.points import Point, points, value_at
 from olsbook.symbolic.printing import code, latex, symbol
@@ -186,9 +186,17 @@ class Derivative:
         return Marker(self._value, chosen, trees, self._letters, self._x.op == "symmetric")
 
     def check(self, answer: str) -> Answer:
-        """Mark an answer, typed in the same language. Any right one passes, however written."""
+        """Mark an answer, typed in the same language. Any right one passes, however written.
+
+        It may use the letters in `shapes` for sizes, and I for the identity matrix.
+        """
+        known = {size.letter: size.code for u in self._symbols.values() for size in u.shape}
+        known["I"] = f"eye({self._x.shape[0].code})"
         try:
-            return self._marker.mark(parse(answer))
+            tree = parse(answer)
+            names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+            codes = {n: known[n.id] for n in names if n.id in known.keys() - self._symbols.keys()}
+            return self._marker.mark(spelt_out(tree, codes))
         except ValueError as error:
             return Answer(False, str(error))
 
@@ -265,7 +273,7 @@ def derive(
     tree, reader = parse(expression), Reader(_names(scalars), _names(symmetric))
     if both := {*reader.scalars} & {*reader.symmetric}:
         raise ValueError(f"{min(both)} cannot be both a number and a symmetric matrix.")
-    f = reader.formula(tree)
+    tree, f = reader.formula(tree)
     if not isinstance(variable, str) or not variable.isidentifier():
         raise ValueError(f'Give the variable as a name, such as "x", not {variable!r:.40}.')
     symbols = reader.symbols

@@ -1,6 +1,7 @@
 """The language of expressions: parse text with `ast`, and compute its value with NumPy."""
 
 import ast
+import copy
 import operator
 import re
 from collections.abc import Callable, Mapping
@@ -75,6 +76,11 @@ def names_in(tree: ast.expr) -> set[str]:
     return {node.id for node in names if id(node) not in functions} - {"np", "numpy"}
 
 
+def spelt_out(tree: ast.expr, codes: Mapping[Any, str]) -> ast.expr:
+    """The tree with other code in place of some of its nodes."""
+    return copy.deepcopy(tree, {id(node): parse(code) for node, code in codes.items()})
+
+
 def is_size(node: ast.AST) -> bool:
     """Whether this is len(u) or u.shape[k]."""
     if isinstance(node, ast.Call):
@@ -102,7 +108,7 @@ def _check(node: ast.AST, depth: int) -> None:
                 refuse(node, f"{name} is not a function here. They are {', '.join(FUNCTIONS)}.")
             if name in ("eye", "ones", "zeros"):
                 inside = [size for a in inside for size in getattr(a, "elts", [a])]
-                if not inside or not all(map(is_size, inside)):
+                if not inside or not all(is_size(a) or isinstance(a, ast.Name) for a in inside):
                     refuse(node, f"give a size from the data, as in {name}(len(x)).")
             for keyword in keywords:
                 if keyword.arg not in ("axis", "keepdims", "ord") or not re.fullmatch(

@@ -111,7 +111,7 @@ class Marker:
             return Answer(
                 False,
                 f"`{unknown[0]}` is not in the expression, whose names are "
-                f"{', '.join(self.points[0])}. Type a size as len(x), and I as eye(len(x)).",
+                f"{', '.join(self.points[0])}. Type a size as len(x).",
             )
         if (point := self.fails_at(answer, self.points)) is None:
             return Answer(True)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from olsbook.symbolic import algebra
 from olsbook.symbolic.algebra import ONE, SCALAR, Formula, Shape, Size, apply, number, ones
-from olsbook.symbolic.language import called, is_size, parse, refuse
+from olsbook.symbolic.language import called, is_size, parse, refuse, spelt_out
 
 ENTRYWISE = ("exp", "log", "sin", "cos", "tanh", "abs", "sign", "sigmoid", "relu")
 # Functions that are short for others, in terms of their arguments a, b and c.
@@ -41,6 +41,7 @@ class Reader:
         self.scalars, self.symmetric = scalars, symmetric
         self.symbols: dict[str, Formula] = {}
         self.equal: dict[Size, Size] = {}
+        self.lettered: dict[ast.AST, Size] = {}  # the n of each eye(n)
 
     def size(self, size: Size) -> Size:
         return self.size(self.equal[size]) if size in self.equal else size
@@ -49,8 +50,11 @@ class Reader:
         if self.size(a) != self.size(b):
             self.equal[self.size(b)] = self.size(a)
 
-    def formula(self, tree: ast.expr) -> Formula:
-        """The formula. Each size is called by a letter that is not a name, and by its best code."""
+    def formula(self, tree: ast.expr) -> tuple[ast.expr, Formula]:
+        """The tree with its sizes spelt out, and the formula.
+
+        Each size is called by a letter that is not a name, and by its best code.
+        """
         self.read(tree)
         letters = itertools.chain("mnpqrs", (f"k_{{{i}}}" for i in itertools.count(1)))
         free = (letter for letter in letters if letter not in self.symbols)
@@ -67,8 +71,12 @@ class Reader:
         for name, u in self.symbols.items():
             rows, columns = (final[self.size(size)] for size in u.shape)
             self.symbols[name] = Formula(u.op, shape=(rows, columns), name=name)
+        for node, size in self.lettered.items():
+            if self.size(size) not in final:
+                refuse(node, "nothing fixes this size. Give one from the data, such as len(x).")
+        tree = spelt_out(tree, {n: final[self.size(s)].code for n, s in self.lettered.items()})
         self.equal = {}
-        return self.read(tree)
+        return tree, self.read(tree)
 
     def symbol(self, name: str) -> Formula:
         if name not in self.symbols:
@@ -84,10 +92,12 @@ class Reader:
         return self.symbols[name]
 
     def axis(self, node: ast.expr) -> Size:
-        """The size that len(u) or u.shape[k] stands for."""
+        """The size that len(u), u.shape[k] or a letter stands for."""
         match node:
             case ast.Subscript(ast.Attribute(a), ast.Constant(int(k))):
                 size = self.read(a).shape[k]
+            case ast.Name(name):
+                size = self.lettered[node] = Size(name, name)
             case ast.Call(args=[a]):
                 size = self.read(a).shape[0]
             case _:

@@ -18,11 +18,22 @@ def _pieces(u: Formula) -> tuple[Formula, ...]:
     return (1 - apply("sigmoid", -u.args[0]) if is_falling else u).terms
 
 
+def _is_sum(u: Formula) -> bool:
+    return u.op == "chain" and (u.args[-1].op == "ones" or u.is_scalar and u.args[0].is_ones)
+
+
+def _holds_a_sum(u: Formula) -> bool:
+    return _is_sum(u) or u.op in ("add", "mul", "T") and any(map(_holds_a_sum, u.args))
+
+
 def _brackets(u: Formula) -> list[int]:
-    """The places of the factors that may be opened. A sum over entries reads best whole."""
+    """The places of the factors that may be opened.
+
+    A sum over entries reads best whole, unless it holds another, as the sum of x − mean(x) does.
+    """
     if u.op == "chain":
-        is_sum = u.args[-1].op == "ones" or u.is_scalar and u.args[0].is_ones
-        return [] if is_sum else list(range(len(u.args)))
+        is_whole = _is_sum(u) and not any(map(_holds_a_sum, u.args))
+        return [] if is_whole else list(range(len(u.args)))
     return [i for i, p in enumerate(u.powers) if p == 1]
 
 
@@ -55,8 +66,8 @@ def _splits(term: Formula) -> Iterator[tuple[str, Formula, Formula]]:
         yield "left", array.args[0], scale * chain(array.args[1:])
         yield "right", array.args[-1], scale * chain(array.args[:-1])
     for base, p in term.factors:
-        if p == int(p) and not base.is_ones and base.op != "size" or p == -1:
-            common = base ** (1 if p > 0 else -1)
+        if not base.is_ones and base.op != "size" or p == -1:
+            common = base ** (p if p != int(p) else 1 if p > 0 else -1)
             yield "any", common, term / common
 
 
