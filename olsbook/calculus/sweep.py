@@ -94,7 +94,8 @@ def _sweep(f: Function, theta: Array, here: Array, rows: NDArray[Any]) -> Partia
     if (start[2].change == 0).any():  # an output that ignores an input needs no sweep
         probes = [start[2], *(take(reach * scale[:, 0]) for reach in (NEAR, 0.3, FAR))]
         ignored = sum(probe.change for probe in probes) == 0
-        doubt[ignored], trusted[ignored], going[ignored] = 0, True, False
+        np.copyto(doubt, probes[2].roundoff * scale / size[:, None], where=ignored)
+        trusted[ignored], going[ignored] = True, False
     for upwards, h, steps in [(True, first * RATIO, start), (False, first / RATIO, start)]:
         while going.any():
             short, step, long = steps

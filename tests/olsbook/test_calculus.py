@@ -267,3 +267,9 @@ def test_shifted_scaled_and_retyped_functions_are_right_or_refused(kind, rtol):
             wrong.append((case, width, height, centre, floor, estimate, exact))
     assert wrong == []
     assert answered > 0.95 * COUNT
+
+
+def test_a_true_gradient_is_not_called_wrong_where_float32_makes_f_constant():
+    check = ob.check_gradient(lambda t: np.float32(1e8 + np.sin(t[0])), np.cos, [1.0])
+    assert check.verdict == "cannot tell"
+    assert ob.check_gradient(lambda t: t[0] ** 2, lambda t: 2 * t, [3, 1]).verdict == "wrong"
