@@ -148,7 +148,7 @@ def directions(x: Vector, y: Vector, steps: int = 30) -> Explorer:
     X = ob.design_matrix(x)
     eigenvalues = np.linalg.eigvalsh(X.T @ X)[::-1]
     best, limit, k = ob.best_learning_rate(X), ob.max_learning_rate(X), np.arange(steps + 1)
-    span = np.array([0, 1 / eigenvalues[0], 1.1 * limit])
+    span = np.array([0, 1 / eigenvalues[0], 1.25 * limit])
     looks = [("residual", "steep direction v₁", False), ("other", "gentle direction v₂", True)]
 
     def frame(rate: float) -> Frame:
@@ -175,13 +175,13 @@ def directions(x: Vector, y: Vector, steps: int = 30) -> Explorer:
         )
 
     marks = {"best": best, "limit": limit}
-    rates = limit * np.arange(2, 106) / 100
+    rates = limit * np.arange(2, 125, 2) / 100
     return explore(
         frame,
-        {"rate": Slider("Learning rate μ", rates, 0.85 * limit, show=".4g", marks=marks)},
+        {"rate": Slider("Learning rate μ", rates, 0.84 * limit, show=".4g", marks=marks)},
         [
             Panel(Axis("step", 0, steps), Axis("error ÷ starting error", -1.5, 1.5)),
-            Panel(Axis("learning rate μ", 0, span[-1]), Axis("|1 − μλ|", -0.05, 1.25)),
+            Panel(Axis("learning rate μ", 0, span[-1]), Axis("|1 − μλ|", -0.05, 1.55)),
         ],
         alt="The error along each eigenvector at each step, beside the size of the factor that "
         "multiplies it for every learning rate.",

@@ -166,7 +166,7 @@ def seen(x: Vector) -> Explorer:
                 line(data.x.limits, 0, color="guide", size=1),
                 straight_line(v, data.x.limits),
                 segments([x[0], 0], [x[0], X[0] @ v], "ink", dash=True),
-                points(x, X @ v, color="fit", size=10, shape="ring", label="predictions Xv"),
+                points(x, X @ v, color="fit", size=9, label="predictions Xv"),
             ],
         )
 
@@ -188,7 +188,7 @@ def landing(X: Matrix, y: Vector, rate: float, steps: int = 30) -> Explorer:
         line(*np.linalg.norm(shortest) * CIRCLE, color="guide", size=1),
         segments([0, 0], shortest, color="guide", dash=True),
         _floor(shortest),
-        points(*shortest, color="ink", size=12, shape="ring", label="X⁺y"),
+        optimum(shortest, "X⁺y"),
     ]
 
     def frame(intercept: float, slope: float) -> Frame:

@@ -164,8 +164,8 @@ def race(errors: Mapping[str, Vector]) -> BookFigure:
     for (name, error), color in zip(errors.items(), ("path", "other"), strict=True):
         k = np.unique(np.geomspace(1, len(error) - 1, 200).astype(int))
         marks.append(line(k, error[k], color=color, dash=color == "other", label=name))
-    longest = max(map(len, errors.values()))
-    panel = Panel(Axis("step", 1, longest, log=True), Axis("relative error", 1e-6, 3, log=True))
+    steps = Axis("step", 1, 1e6, log=True, ticks={1: "1", 100: "100", 1e4: "10,000", 1e6: "10⁶"})
+    panel = Panel(steps, Axis("relative error", 1e-6, 3, log=True))
     return draw(
         "With centred columns the error falls to a millionth in about 100 steps. With the raw "
         "columns it has hardly moved after 1,000.",

@@ -136,7 +136,7 @@ def three_observations() -> Explorer:
     sliders = {
         "y1": Slider("Observation y₁", range(7), 3, show="d"),
         "y2": Slider("Observation y₂", range(7), 0, show="d"),
-        "y3": Slider("Observation y₃", range(7), 6, show="d"),
+        "y3": Slider("Observation y₃", range(7), 4, show="d"),
     }
     jumps = {"Paper example": (1, 2, 6), "On a line": (1, 3, 5)}
     return explore(

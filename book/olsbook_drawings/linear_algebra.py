@@ -18,6 +18,7 @@ from olsbook.figures import (
     explore,
     line,
     number,
+    optimum,
     padded,
     points,
     segments,
@@ -61,7 +62,7 @@ def _grid(M: Matrix) -> Mark:
     k: Vector = np.arange(-12.0, 13)
     bottom = np.column_stack([k, np.full_like(k, -12)])
     starts, ends = (np.vstack([p, p[:, ::-1]]) @ M.T for p in (bottom, bottom * [1, -1]))
-    return segments(starts, ends, "guide", size=0.7, opacity=0.45)
+    return segments(starts, ends, "guide", size=0.8, opacity=0.7)
 
 
 def _angle(v: Vector) -> float:
@@ -166,7 +167,7 @@ def combinations() -> Explorer:
                 arrows(ORIGIN, p, "residual", size=2.5),
                 text("p", *p + np.array([0.3, -0.35])),
                 *named("q", q, "other", 0.45),
-                points(*target, color="best", size=14, shape="ring", label="target"),
+                optimum(target, "target"),
                 points(*tip, color="fit", size=9, label="c₁p + c₂q", drag=("first", "second")),
             ],
         )
