@@ -7,7 +7,7 @@ from typing import Any
 
 
 class Condition(Enum):
-    """Something that an identity asks of one symbol, with its LaTeX."""
+    """Something that an identity asks of one symbol, with its LaTeM."""
 
     SYMMETRIC = r"{0} = {0}^\top"
     NONZERO = r"{0} \ne 0"
@@ -17,7 +17,7 @@ class Condition(Enum):
 
 @dataclass(frozen=True)
 class Identity:
-    """An expression and its derivative by x, or by X if it has no x, as LaTeX and as code.
+    """An expression and its derivative by x, or by M if it has no x, as LaTeM and as code.
 
     Both functions take the symbols by name. A symbol that stands for a function, such as u, is
     a callable, and its Jacobian is the callable Du.
@@ -44,4 +44,4 @@ class Identity:
     @property
     def variable(self) -> str:
         """The symbol by which the expression is differentiated."""
-        return "x" if "x" in self.shapes else "X"
+        return "x" if "x" in self.shapes else "M"

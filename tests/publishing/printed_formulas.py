@@ -25,7 +25,7 @@ def squeezed(latex):
 
 
 def evaluate(latex, symbols):
-    """The value of a formula. `I` has the size of the variable, x or X."""
+    """The value of a formula. `I` has the size of the variable, x or M."""
     reader = _Reader(latex, symbols)
     value = reader.sum()
     reader.expect("end")
@@ -37,7 +37,7 @@ class _Reader:
         tokens = TOKEN.findall(latex.replace(r"\,", " "))
         self.tokens = [token for token in tokens if token not in LOOK_ONLY] + ["end"]
         self.symbols, self.in_norm = symbols, False
-        self.variable = symbols["x" if "x" in symbols else "X"]
+        self.variable = symbols["x" if "x" in symbols else "M"]
 
     def take(self, *wanted):
         found = self.tokens[: len(wanted)] == list(wanted)

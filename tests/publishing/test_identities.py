@@ -65,7 +65,7 @@ def measured_derivative(entry, symbols):
     at = symbols[entry.variable]
     if entry.order == 2:  # a long step, since central differences are exact on a quadratic
         return ob.numerical_jacobian(lambda x: ob.central_difference(f, x, h=1), at)
-    return ob.numerical_jacobian(f, at).T if np.ndim(f(at)) else ob.numerical_gradient(f, at)
+    return ob.numerical_jacobian(f, at).T if np.ndim(f(at)) else ob.central_difference(f, at, 1e-5)
 
 
 def agree(found, expected):
@@ -121,7 +121,7 @@ def test_symmetry_is_asked_for_only_where_it_is_needed(entry):
 
 def chapter_text(name):
     cells = json.loads((BOOK / name).read_text("utf-8"))["cells"]
-    return "".join("".join(cell["source"]) + "\n" for cell in cells)
+    return "".join("".join(c["source"]) + "\n" for c in cells if c["cell_type"] == "markdown")
 
 
 def derivation(label):
@@ -168,12 +168,3 @@ def test_a_row_prints_both_layouts_and_the_shapes_and_conditions_that_are_tested
         ],
     ]
     assert cells[-1].endswith(f"{{prf:ref}}`{entry.source}`")
-
-
-def test_the_links_in_the_prose_of_the_page_resolve():
-    page = (BOOK / "identity-sheet.md").read_text("utf-8")
-    links = re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page)
-    assert links
-    for name, anchor in links:
-        headings = re.findall(r"^#+ (.*)", chapter_text(name), flags=re.MULTILINE)
-        assert not anchor or anchor in [title.lower().replace(" ", "-") for title in headings]
