@@ -2,6 +2,7 @@
 {
   const SHOWN = 30;
   const FILLER = new Set("a an and by does for how in is of on the to what why with".split(" "));
+  const LESSON = /\/((?!00)\d\d-[\w-]+|linear-algebra|identity-sheet)\.html(?!#(summary|exercises)$)/;
   const TAG = /<[^>]+>|&\w+;/g;
   const WORD = /[\p{L}\p{N}]+/gu;
   const stem = (word) =>
@@ -19,11 +20,12 @@
 
   const hasPhrase = (html, wanted) => ` ${stems(html).join(" ")}`.includes(` ${wanted.join(" ")}`);
 
-  /** Words that stand together count for more, and a chapter's lesson for more than its exercises. */
+  /** Words count for more if they stand together, most as a whole heading or term, and in a lesson. */
   function weight({ id, title, terms, blocks }, wanted) {
-    const [named, defined, said] = [title, terms, blocks.join(" ")].map((html) => hasPhrase(html, wanted));
-    const revises = /#(summary|exercises)$|\/(api|notation)\.html/.test(id);
-    return (named ? 2 : 1) * (defined ? 2 : 1) * (said ? 2 : 1) * (revises ? 0.25 : 1);
+    const together = [title, terms, blocks.join(" ")].filter((html) => hasPhrase(html, wanted));
+    const names = [title.replace(/^[\d.]+/, ""), ...terms.split(/[;()]/)];
+    const whole = names.filter((name) => String(stems(name)) === String(wanted));
+    return 2 ** together.length * (1 + 5 * whole.length) * (LESSON.test(id) ? 1 : 0.1);
   }
 
   /** The sentence that says most of what was asked, and the one after it. */
