@@ -44,7 +44,7 @@ function piecesOf(mark, panel, place) {
 // A tinge of the text colour suits light and dark pages.
 function markNode(mark, pieces) {
   const node = svgNode("g", { opacity: mark.opacity, "stroke-width": mark.size, class: "ols-mark" });
-  node.style.color = `color-mix(in srgb, ${mark.color} 88%, currentColor)`;
+  node.style.color = `color-mix(in srgb, ${mark.color} var(--ols-pure, 88%), currentColor)`;
   const add = (d, more) => node.append(svgNode("path", { d, ...more }));
   const dots = (shape, points, size) => {
     const width = { dot: size, ring: Math.min(1.6, size / 4), cross: 2.5 }[shape];
