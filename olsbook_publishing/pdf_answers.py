@@ -46,7 +46,8 @@ def _prediction(box: nodes.Element, name: str) -> Iterator[nodes.Node]:
     verdicts = []
     for mark, option in zip(ascii_lowercase, options, strict=False):
         words, first, *rest = option.children
-        box.replace(option, nodes.paragraph("", f"({mark}) ", *words.children))
+        line = nodes.paragraph("", f"({mark}) ", *words.children)
+        box.replace(option, [latex(r"\par\nopagebreak"), line])
         repeated = nodes.emphasis("", "", *words.deepcopy().children)
         first[:0] = [nodes.Text(f"({mark}) "), repeated, nodes.Text(": ")]
         verdicts += [first, *rest]
