@@ -30,6 +30,11 @@ USUAL = subset.parse_unicodes(
     "2282-2287 2295-2299 22a4-22a5 22c5-22c6 22ee-22f1 2308-230b 23de-23df 25a0-25a1 2713 "
     "27e8-27e9 27f5-27fc 1d400-1d467 1d53c 1d6e2-1d71b 1d7ce-1d7d7"
 )
+# In aligned lines TeX spaces a + or a − after the & as an operation, and Temml as a sign.
+ALIGNED_SIGN = re.compile(
+    r'(</mtd><mtd class="tml-left" style="padding-left:0em[^>]*><mrow><mo form=)"prefix"'
+    r"(?=[^>]*>[+\N{MINUS SIGN}])"
+)
 # One line of JSON in and one out, for each formula.
 SERVICE = """
 const temml = require(process.argv[1]);
@@ -68,7 +73,7 @@ def _mathml(writer: HTML5Translator, formula: nodes.Element, display: bool) -> s
     mathml, *error = json.loads(process.stdout.readline())
     if error:
         raise FormulaError(f"{writer.builder.current_docname}: {error[0]}\nin: {tex}")
-    return str(mathml)
+    return ALIGNED_SIGN.sub(r'\1"infix"', mathml)
 
 
 def _inline(writer: HTML5Translator, formula: nodes.math) -> None:

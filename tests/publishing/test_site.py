@@ -151,6 +151,12 @@ def test_only_chapters_are_numbered_and_by_their_file_names(site):
             assert re.fullmatch(rf"Exercise {chapter or '[A-Z]'}\.{count} ", title.text)
 
 
+def test_a_line_that_carries_on_a_sum_spaces_its_plus_as_tex_does(site):
+    page = parsed(site / "book/05-normal-equations.html")
+    starts = page.select("mtd.tml-right + mtd.tml-left > mrow > mo:first-child")
+    assert {start["form"] for start in starts if start.text == "+"} == {"infix"}
+
+
 def test_no_solution_is_published(site):
     notebooks = list(site.rglob("*.ipynb"))
     assert {path.stem for path in BOOK.glob("assignments/*.ipynb")} <= {n.stem for n in notebooks}
@@ -252,12 +258,16 @@ def test_a_dark_page_prints_light_with_its_solutions(site, visit):
         ("log det", "03-identities|identity-sheet", "identity-sheet"),
         ("psuedoinverse", "07-pseudoinverse", "api"),
         ("normal equations", "05-normal-equations", "09-projection"),
+        ("learning rate", "06-gradient-descent", "00-tour"),
+        ("gradient", "02-vector-derivatives", "05-normal-equations"),
+        ("condition number", "06-gradient-descent|11-floating-point", "assignments/"),
+        ("check_gradient", "api", "04-checking-a-gradient"),
     ],
 )
 def test_search_puts_the_lesson_first(site, visit, query, first, also):
     page = visit(site.as_uri(), f"search.html?q={query}", color_scheme="dark")
     links = page.locator("#search-results a").evaluate_all("links => links.map(a => a.href)")
-    assert re.search(first, links[0])
+    assert re.search(f"/book/({first})", links[0])
     assert any(also in link for link in links)
     assert not re.search(r"\\[a-z]|\$|<|&\w+;", page.locator("#search-results").inner_text())
     assert serious_findings(page) == []
