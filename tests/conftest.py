@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 from hypothesis import settings
@@ -58,6 +59,23 @@ def installed(wheel, tmp_path_factory):
         return result
 
     return folder, python
+
+
+@pytest.fixture
+def swipe():
+    """A function that moves a finger, and returns how far the page scrolled."""
+
+    def move(page, start, end):
+        session, before = page.context.new_cdp_session(page), page.evaluate("scrollY")
+        for k, (x, y) in enumerate([*np.linspace(start, end, 8), end]):
+            touch = {"type": "touchMove" if k else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+            session.send("Input.dispatchTouchEvent", touch)
+            page.evaluate("new Promise(requestAnimationFrame)")
+        page.wait_for_timeout(150)  # a finger that rests before it lifts does not fling the page
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return page.evaluate("scrollY") - before
+
+    return move
 
 
 @pytest.fixture

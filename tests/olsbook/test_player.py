@@ -70,17 +70,6 @@ def drag(page, start, end):
     page.mouse.up()
 
 
-def swipe(page, start, end):
-    """Move a finger, and return how far the page scrolled."""
-    session, before = page.context.new_cdp_session(page), page.evaluate("scrollY")
-    for k, (x, y) in enumerate(np.linspace(start, end, 12)):
-        touch = {"type": "touchMove" if k else "touchStart", "touchPoints": [{"x": x, "y": y}]}
-        session.send("Input.dispatchTouchEvent", touch)
-        page.evaluate("new Promise(requestAnimationFrame)")
-    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    return page.evaluate("scrollY") - before
-
-
 @pytest.mark.parametrize("stored", [True, False])
 def test_a_dragged_point_goes_to_the_pointer_and_takes_the_sliders_along(play, stored):
     page = play(DOT, stored)
@@ -112,7 +101,7 @@ def test_a_line_shifts_when_held_in_the_middle_and_tilts_when_held_near_an_end(p
     assert abs(0.1 * left + 0.9 * right - 8) < 0.2 and left < 6
 
 
-def test_a_swipe_scrolls_unless_it_runs_along_a_slider_or_starts_on_a_grip(play):
+def test_a_swipe_scrolls_unless_it_runs_along_a_slider_or_starts_on_a_grip(play, swipe):
     page = play(DOT, **PHONE)
     readout = page.locator(".ols-readout")
     assert swipe(page, pixel(page, 3, 2), pixel(page, 5, 6)) == 0
@@ -128,7 +117,7 @@ def test_a_swipe_scrolls_unless_it_runs_along_a_slider_or_starts_on_a_grip(play)
     assert page.get_by_role("slider", name="a").input_value() == "40"
 
 
-def test_a_sideways_swipe_turns_a_3d_view_and_an_upward_one_scrolls(play):
+def test_a_sideways_swipe_turns_a_3d_view_and_an_upward_one_scrolls(play, swipe):
     page = play(draw("", (CUBE, [points(5, 5, 5)])), **PHONE)
     assert swipe(page, (150, 330), (250, 330)) == 0
     assert page.evaluate("shown.panels[0].view()[0]") < -100

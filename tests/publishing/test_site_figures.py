@@ -35,6 +35,31 @@ FLAWS = """async (root) => {
     });
 }"""
 
+# Press Play, and list the slider's value at each new picture until the button is Play again.
+PLAY = """(root) => new Promise((done) => {
+    const [slider, steps] = [root.querySelector("input"), []];
+    const play = [...root.querySelectorAll("button")].find((one) => one.textContent === "Play");
+    new MutationObserver(() => {
+        steps.push(slider.ariaValueText);
+        if (play.textContent === "Play") done(steps);
+    }).observe(root.querySelector(".ols-panels"), { childList: true, subtree: true });
+    play.click();
+})"""
+# Where a finger may land: each slider, and the spot of each panel that is furthest from any grip.
+LANDINGS = """(root) => {
+    const spot = (part, x, y) => {
+        const { left, top, width, height } = part.getBoundingClientRect();
+        return [left + x * width, top + y * height];
+    };
+    const grips = [...root.querySelectorAll(".ols-grip")].map((grip) => spot(grip, 0.5, 0.5));
+    const room = ([x, y]) => Math.min(999, ...grips.map(([a, b]) => Math.hypot(x - a, y - b)));
+    const free = (panel) => [[0.5, 0.5], [0.3, 0.3], [0.8, 0.7], [0.8, 0.3], [0.3, 0.7]]
+        .map((at) => spot(panel, ...at)).sort((p, q) => room(q) - room(p))[0];
+    const sliders = [...root.querySelectorAll("input")].map((slider) => spot(slider, 0.3, 0.5));
+    return [...sliders, ...[...root.querySelectorAll(".ols-panels > svg")].map(free)];
+}"""
+VALUES = "all => all.map((one) => one.value)"
+
 
 def unfold(page):
     """Open every drop-down, and wait for every figure to draw."""
@@ -60,17 +85,32 @@ def test_figures_keep_their_height_and_explorers_fit_every_screen(served, visit,
     assert flaws == {}
 
 
+@each_page
+def test_a_swipe_on_any_explorer_scrolls_the_page_and_moves_no_slider(served, visit, swipe, name):
+    page = visit(served, f"book/{name}.html", **PHONE)
+    for explorer in page.locator(".ols-explore:visible").all():
+        explorer.scroll_into_view_if_needed()
+        sliders = explorer.get_by_role("slider")
+        expect(sliders.first).to_be_visible()
+        before = sliders.evaluate_all(VALUES)
+        for index in (0, -1):
+            explorer.evaluate("root => root.scrollIntoView({ block: 'end' })")
+            x, y = explorer.evaluate(LANDINGS)[index]
+            assert swipe(page, (x, y), (x + 4, y - 100)) > 30, explorer.get_attribute("id")
+        assert sliders.evaluate_all(VALUES) == before, explorer.get_attribute("id")
+
+
 def drags(page, explorer, grip, step):
     """Whether dragging the grip by so many pixels moves a slider."""
     explorer.scroll_into_view_if_needed()
     sliders, box = explorer.get_by_role("slider"), grip.bounding_box()
-    before = sliders.evaluate_all("all => all.map((one) => one.value)")
+    before = sliders.evaluate_all(VALUES)
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.mouse.move(x, y)
     page.mouse.down()
     page.mouse.move(x + step[0], y + step[1], steps=2)
     page.mouse.up()
-    return sliders.evaluate_all("all => all.map((one) => one.value)") != before
+    return sliders.evaluate_all(VALUES) != before
 
 
 @each_page
@@ -108,10 +148,9 @@ def test_figures_wait_until_they_are_near_and_steps_play(site, visit):
     unfold(page)
     explorer = page.locator(".ols-explore", has=page.get_by_role("button", name="Play")).first
     explorer = page.locator(f"[id='{explorer.get_attribute('id')}']")
-    explorer.get_by_role("button", name="Play").click()
-    expect(explorer.get_by_role("button", name="Pause")).to_be_visible()
-    expect(explorer.get_by_role("button", name="Play")).to_be_visible()
-    assert explorer.get_by_role("slider").evaluate_all("all => all.some((s) => s.value === s.max)")
+    steps = explorer.evaluate(PLAY)
+    assert steps[:3] == ["0", "1", "2"]  # the first steps, in which the loss drops, are all shown
+    assert len(set(steps)) == int(explorer.get_by_role("slider").get_attribute("max")) + 1
 
 
 def test_print_and_a_browser_without_scripts_get_light_stills(site, visit, browser):
