@@ -149,7 +149,7 @@ def test_figures_wait_until_they_are_near_and_steps_play(site, visit):
     explorer = page.locator(".ols-explore", has=page.get_by_role("button", name="Play")).first
     explorer = page.locator(f"[id='{explorer.get_attribute('id')}']")
     steps = explorer.evaluate(PLAY)
-    assert steps[:3] == ["0", "1", "2"]  # the first steps, in which the loss drops, are all shown
+    assert steps[0] == "0" and sum(int(step) < 100 for step in steps) >= 10  # the loss drops there
     assert len(set(steps)) == int(explorer.get_by_role("slider").get_attribute("max")) + 1
 
 
