@@ -28,6 +28,7 @@ History = Sequence[tuple[float, Matrix, Vector]]  # the loss, U and v at each st
 RATES = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
 STEPS = [*range(0, 20, 2), *range(20, 100, 5), *range(100, 301, 20)]
 REACH = 2.7
+HALVINGS = 9  # of a triangle's side, to find where the boundary crosses it
 _PLANE = Panel(Axis("x₁", -REACH, REACH), Axis("x₂", -REACH, REACH), equal=True)
 
 
@@ -65,11 +66,13 @@ def _triangles() -> Array:
 def boundary(U: Matrix, v: Vector) -> Mark:
     """The curve where the score is zero. It crosses two sides of a triangle, or none."""
     start = _triangles()
-    here = _scores(start, U, v)
-    end, there = np.roll(start, 1, axis=1), np.roll(here, 1, axis=1)
-    cut = (here > 0) != (there > 0)
-    share = here[cut] / (here[cut] - there[cut])
-    crossings = start[cut] + share[:, None] * (end - start)[cut]
+    above = _scores(start, U, v) > 0
+    cut = above != np.roll(above, 1, axis=1)
+    crossings, move = start[cut], (np.roll(start, 1, axis=1) - start)[cut]
+    for _ in range(HALVINGS):  # the score can jump like a step, so it cannot be interpolated
+        move = move / 2
+        same_side = (_scores(crossings + move, U, v) > 0) == above[cut]
+        crossings = crossings + same_side[:, None] * move
     return segments(crossings[::2], crossings[1::2], color="fit", size=2.5, label="boundary")
 
 

@@ -155,8 +155,9 @@ def test_training():
         assert counts == [wrong, 120, *([rises] if rises else [])]
 
 
-def test_the_boundary_lies_where_the_score_is_zero():
-    U, v = np.array([[0.4], [1.0], [-2.0]]), np.array([1.5])
+@pytest.mark.parametrize("steepness", [1, 1000])
+def test_the_boundary_lies_where_the_score_is_zero(steepness):
+    U, v = steepness * np.array([[0.4], [1.0], [-2.0]]), np.array([1.5])
     on_it = ch15.boundary(U, v).xy
     on_it = on_it[~np.isnan(on_it[:, 0])]
     assert np.ptp(on_it[:, 0]) > 5 and abs(0.4 + on_it @ [1, -2]).max() < 0.01

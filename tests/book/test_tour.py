@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 
@@ -31,6 +32,20 @@ def test_its_computing_cells_run_without_the_plots_and_make_the_books_data():
             exec(cell.source, names)
     assert np.allclose([names["x"], names["y"]], ob.datasets.line())
     assert np.allclose(names["data"], np.column_stack(ob.datasets.plane()))
+
+
+def test_the_slider_draws_at_both_ends(monkeypatch):
+    """`interact` keeps an error inside its widget, where running the notebook would miss it."""
+    names, drawn = {}, []
+    monkeypatch.setattr("ipywidgets.interact", lambda **_: lambda function: function)
+    monkeypatch.setattr(plt, "show", lambda: drawn.append(plt.gcf().axes[0].lines[0].get_ydata()))
+    for cell in CODE:
+        if "plt.show" not in cell.source or "@interact" in cell.source:
+            exec(cell.source, names)
+    for mu in (names["rates"].min, names["rates"].max):
+        names["show_descent"](mu)
+    plt.close("all")
+    assert drawn[0][-1] < drawn[0][0] == drawn[1][0] < drawn[1][-1]
 
 
 def test_the_site_shows_an_explorer_in_place_of_the_slider():
