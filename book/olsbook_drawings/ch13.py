@@ -35,7 +35,7 @@ _ERROR = Axis("RMS error", 0.03, 30, log=True)
 
 
 def _readings(t: Vector, co2: Vector) -> Mark:
-    return points(ORIGIN + t, co2, size=2, opacity=0.5, label="weekly readings")
+    return points(ORIGIN + t, co2, size=2.5, opacity=0.85, label="weekly readings")
 
 
 def co2_fit(t: Vector, co2: Vector, fitted: Vector, alt: str) -> BookFigure:
@@ -195,10 +195,10 @@ def ridge(training: Sample, held_out: Sample, truth: Curve, degree: int) -> Expl
 
 def growth(t: Vector, trend: Vector, f: Curve, descent: Matrix, gauss_newton: Matrix) -> BookFigure:
     """Two methods on the exponential model: their curves, and their errors at each step."""
-    curves = [points(ORIGIN + t[::4], trend[::4], size=2, opacity=0.5)]
+    curves = [points(ORIGIN + t[::4], trend[::4], size=2.5, opacity=0.85)]
     curves.append(line(ORIGIN + t[::20], f(descent[0])[::20], color="guide", size=1, label="start"))
     errors = []
-    for path, color, name in [(descent, "path", "descent"), (gauss_newton, "fit", "Gauss–Newton")]:
+    for path, color, name in [(gauss_newton, "fit", "Gauss–Newton"), (descent, "path", "descent")]:
         k = np.unique(np.geomspace(1, len(path) - 1, 80).round().astype(int))
         rms = [np.sqrt(np.mean((trend - f(theta)) ** 2)) for theta in path[k]]
         dash = path is descent

@@ -56,7 +56,7 @@ def trap(flipper: Vector, species: Any, mass: Vector, shortest: Vector) -> Explo
     for j, (name, (color, shape)) in enumerate(zip(names, looks, strict=True)):
         mine = np.asarray(species == name)
         ends = np.array(padded(flipper[mine]))
-        look: dict[str, Any] = {"color": color, "shape": shape, "size": 4, "opacity": 0.4}
+        look: dict[str, Any] = {"color": color, "shape": shape, "size": 4, "opacity": 0.6}
         birds.append(points(flipper[mine], mass[mine], label=name, **look))
         fits.append(line(ends, heights[j] + slope * ends, color=color, size=3))
         levels.append(line([j - 0.3, j + 0.3], heights[j], color=color, size=3))
@@ -103,7 +103,7 @@ def groups(species: Any, sex: Any, residuals: Vector) -> BookFigure:
     marks = [line(across.limits, 0, color="guide", size=1)]
     for name, color, shape in [("female", "data", "dot"), ("male", "path", "cross")]:
         mine = np.asarray(sex == name)
-        look: dict[str, Any] = {"color": color, "shape": shape, "size": 4, "opacity": 0.5}
+        look: dict[str, Any] = {"color": color, "shape": shape, "size": 4, "opacity": 0.7}
         marks.append(points((place + jitter)[mine], residuals[mine], label=name, **look))
     centres = np.unique(place)[:, None]
     means = [[residuals[place == centre].mean()] for centre in centres]
