@@ -88,6 +88,12 @@ NEEDS_OPTIONS = {
 ALSO_GOOD = {
     "note": (csv() + "Source: Palmer Station\n", {"skipfooter": 1, "engine": "python"}),
     "padded": (csv().replace(",", " , "), {"skipinitialspace": True}),
+    "spaces for gaps": (csv(na_rep=" "), {"skipinitialspace": True}),
+    "a level called None": (
+        csv().replace("Gentoo", "None"),
+        {"keep_default_na": False, "na_values": [""]},
+    ),
+    "utf-16": (csv(sep="\t").encode("utf-16"), {"sep": "\t", "encoding": "utf-16"}),
     "spare separators": (csv().replace("\n", ",\n"), {}),
     "plain": (csv(), {}),
     "from R": (csv(na_rep="NA", index=True, quoting=2), {}),
@@ -113,7 +119,7 @@ GOOD = ALSO_GOOD | {name: case[:2] for name, case in NEEDS_OPTIONS.items()}
 @pytest.mark.parametrize("name", GOOD)
 def test_every_way_of_saving_the_birds_gives_the_same_fit(run, name):
     names = run(*GOOD[name])
-    order = ["Intercept", *names["first"].names[1:]]
+    order = ["Intercept", *(n.replace("None", "Gentoo") for n in names["first"].names[1:])]
     assert np.allclose(names["first"].coef, EXPECTED.params[order], rtol=1e-9)
     assert np.allclose(names["first"].stderr, EXPECTED.bse[order], rtol=1e-9)
     assert "Kept 333 of 344 rows." in names["printed"]
@@ -131,6 +137,8 @@ MISREAD = {name: (text, {}, cause) for name, (text, _, cause) in NEEDS_OPTIONS.i
         {"sep": ";"},
         "A column with data has no name",
     ),
+    "a space for a gap": (csv(na_rep=" "), {}, "'bill'.*row 4 is ''.*skipinitialspace"),
+    "gaps kept as text": (csv(), {"keep_default_na": False}, "'bill'.*row 4 is ''.*na_values"),
     "lost field": (changed("39.5,", ""), {}, "row 2 is 'female'"),
     "typing error": (changed("39.5", "39.S"), {}, "'bill'.*row 2 is '39.S'"),
     "currency": (changed("3750", "$3750"), {}, r"'mass'.*row 1 is '\$3750'"),
@@ -141,6 +149,7 @@ MISREAD = {name: (text, {}, cause) for name, (text, _, cause) in NEEDS_OPTIONS.i
     "full stop": (changed("female", "male."), {}, "'male.'.*Spell each in one way"),
     "a mark for a gap": (csv(BIRDS.fillna({"sex": "?"})), {}, r"\['\?'\].*na_values"),
     "name twice": (changed("year", "bill"), {}, "Two columns"),
+    "name twice, but for a space": (changed("year", "bill "), {}, "same name"),
     "few rows": (csv(BIRDS[:3]), {}, "3 complete rows are too few"),
     "no rows": (csv(BIRDS[:0]), {}, "Every entry of 'species' is missing"),
     "empty column": (csv(BIRDS.assign(bill=np.nan)), {}, "Every entry of 'bill' is missing"),
@@ -162,10 +171,13 @@ def test_a_misread_file_ends_in_an_error_that_names_the_cause(run, name):
         ("mass ~ C(bill)", "too many categories"),
         ("mass ~ log(bill - 40)", "no finite value in row 1"),
         ("mass + bill", "needs a ~"),
+        ("mass ~ bill + bill**2", r"lose its power.*I\(a\*\*2\)"),
+        ("mass ~ log(bill)^2", "lose its power"),
+        ("mass ~ bill (mm)", "backticks"),
     ],
 )
 def test_a_mistake_in_the_formula_is_named(run, formula, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(ValueError, match=f"(?s){cause}"):
         run(csv(BIRDS[:100]), {}, formula)
 
 
@@ -204,6 +216,11 @@ DATES = {"parse_dates": ["x"], "date_format": "%d/%m/%y"}
         ("x,y\n01/01/67,1\n01/01/68,3\n01/01/69,2\n01/01/70,5\n", DATES, "from 1969-01.* to 2068"),
         ('x,y,who\n1,2,Al\n2,3,"\n3,5,"\n4,4,Bo\n5,7,Cy\n', {}, "4 rows.*Row 2 spans lines"),
         ("x,y\n1,2\n-200,3\n2,5\n-200,4\n3,7\n5,9\n", {}, "x: -200 comes 2 times"),
+        (
+            "x,y\n" + "".join(f"{x},{i % 4}\n" for i, x in enumerate([*range(9), 98, 98, 99, 99])),
+            {},
+            "x: 99 comes 2 times.*x: 98 comes 2 times",
+        ),
         ("x,y\n1,9999\n2,3\n3,5\n4,4\n5,9999\n6,9\n", {}, "y: 9999 comes 2 times"),
     ],
 )
@@ -219,6 +236,47 @@ def test_categories_that_only_look_alike_can_be_kept(run):
 def test_dates_left_as_text_stop_the_fit(run):
     with pytest.raises(ValueError, match="'01/01/67'.*parse_dates"):
         run("x,y\n01/01/67,1\n01/01/68,3\n01/01/69,2\n01/01/70,5\n", {}, "y ~ x")
+
+
+def test_the_entry_that_spoils_a_column_of_dates_is_the_one_named(run):
+    with pytest.raises(ValueError, match="row 5 is 'Total'"):
+        run("x,y\n01/01/67,1\n01/01/68,3\n01/01/69,2\n01/01/70,5\nTotal,11\n", DATES, "y ~ x")
+
+
+def test_an_error_of_pandas_gains_a_remedy(run):
+    with pytest.raises(ValueError, match="(?s)parse_dates.*check sep"):
+        run("x;y\n01/01/67;1\n", DATES, "y ~ x")
+
+
+def test_a_header_cell_of_two_lines_is_named_as_the_report_shows_it(run):
+    names = run('"bill\n(mm)",y\n1,3\n4,5\n9,7\n16,9\n', {}, "y ~ sqrt(`bill (mm)`)")
+    assert np.allclose(names["first"].coef, [1, 2])
+
+
+def test_a_column_cannot_take_the_name_of_the_ones(run):
+    with pytest.raises(ValueError, match="'Intercept'. Rename"):
+        run(changed("bill", "Intercept"), {}, "mass ~ Intercept")
+
+
+def test_a_power_of_a_sum_is_its_interactions(run):
+    first = run(csv(), {}, "mass ~ (bill + sex)**2")["first"]
+    assert first.names == ("intercept", "bill", "sex[T.male]", "bill:sex[T.male]")
+
+
+def test_a_centred_feature_predicts_with_the_mean_of_the_fitted_rows(run):
+    names = run(csv(), {}, "mass ~ center(bill)", upto=LAST_CELL, bill=55)
+    expected = smf.ols("mass ~ bill", BIRDS.astype({"mass": float})).fit().params @ [1, 55]
+    assert np.allclose(names["model"].predict(names["new_x"]), expected)
+    with pytest.raises(ValueError, match="use center"):
+        run(csv(), {}, "mass ~ bill + I((bill - bill.mean())**2)", upto=LAST_CELL, bill=55)
+
+
+def test_models_are_scored_on_the_same_rows(run):
+    """The second model cannot predict the only member of a level, whose target is wild."""
+    table = pd.DataFrame({"x": range(8), "g": list("aaabbbbz"), "y": [0, 2, 1, 4, 3, 6, 5, 90]})
+    printed = run(csv(table), {}, "y ~ x", "y ~ x + g", upto=LAST_CELL)["printed"]
+    misses = smf.ols("y ~ x", table).fit().get_influence().resid_press[:7]
+    assert f"counts: 1 y ~ x held-out error in y {np.sqrt(np.mean(misses**2)):.4g} " in printed
 
 
 def test_the_layout_of_auto_mpg(run):
@@ -268,7 +326,13 @@ def test_revisions_and_the_new_row_agree_with_statsmodels(run):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [({"species": "Emperor"}, "Emperor"), ({"bil": 40}, "new_row has .'bil'.")]
+    ("row", "cause"),
+    [
+        ({"species": "Emperor"}, "Emperor"),
+        ({"sex": 1}, "level or type unknown"),
+        ({"bil": 40}, "new_row has .'bil'."),
+        ({"bill": np.inf}, "no finite value"),
+    ],
 )
 def test_a_new_row_that_the_fit_cannot_know_is_refused(run, row, cause):
     with pytest.raises(ValueError, match=cause):
