@@ -1,13 +1,15 @@
 """Weighted least squares."""
 
+import warnings
 from collections.abc import Callable
 from functools import wraps
 
 import numpy as np
 
+from olsbook.engine import reduce
 from olsbook.engine.table import Table
 from olsbook.inputs import Matrix, Vector, as_vector, checked
-from olsbook.regression import fit
+from olsbook.regression import RankWarning, fit
 
 
 def _as_weights(value: Vector, name: str) -> Vector:
@@ -19,30 +21,34 @@ def _as_weights(value: Vector, name: str) -> Vector:
     return w
 
 
-def _about_an_origin(solve: Callable[..., Vector]) -> Callable[..., Vector]:
-    """Weighting rounds each entry, so first take any large offset, such as a timestamp's, away."""
+def _guarded(solve: Callable[..., Vector]) -> Callable[..., Vector]:
+    """Weighting rounds each entry. So take large offsets away first, and refuse to lose rows."""
 
     @wraps(solve)
-    def shifted(X: Matrix, y: Vector, weights: Vector) -> Vector:
+    def guarded(X: Matrix, y: Vector, w: Vector) -> Vector:
         table = Table([X], y)
         sample = table.take(slice(None, None, len(y) // 32 + 1))
         origin = table.usable(sample[0] * (abs(sample[0]) > 1e3 * np.ptp(sample, axis=0)))
-        if origin.any():
-            X, y = X - origin[:-1], y - origin[-1]
+        A, b = (X - origin[:-1], y - origin[-1]) if origin.any() else (X, y)
         try:
-            theta = solve(X, y, weights)
-        except ValueError:
-            if weights.max() > 1e16 * weights[weights > 0].min():
-                raise _too_far_apart(weights) from None
-            raise
+            with warnings.catch_warnings(action="error", category=RankWarning):
+                theta = solve(A, b, w)
+        except (RankWarning, ValueError):
+            # Positive weights cannot lower the rank, except through round-off.
+            if reduce(np.sqrt(w)[:, None] * X).rank < reduce(X[w > 0]).rank:
+                raise ValueError(
+                    f"The weights run from {w[w > 0].min():g} to {w.max():g}, so the light rows "
+                    "are lost in the round-off of the heavy ones. Make the largest weights smaller."
+                ) from None
+            return solve(X, y, w)
         units = table.units(origin, np.zeros(table.width, int))
         return units.unshift(theta, np.arange(table.n), origin[-1])
 
-    return shifted
+    return guarded
 
 
 @checked(weights=_as_weights)
-@_about_an_origin
+@_guarded
 def solve_weighted(X: Matrix, y: Vector, weights: Vector) -> Vector:
     """Minimise ½ Σ wᵢeᵢ², where e = y − Xθ.
 
@@ -63,19 +69,4 @@ def solve_weighted(X: Matrix, y: Vector, weights: Vector) -> Vector:
     array([0.7, 2.5])
     """
     root = np.sqrt(weights)
-    model = fit(root[:, None] * X, root * y, intercept=False)
-    _require_same_rank(model.rank, X, y, weights)
-    return model.coef.copy()
-
-
-def _require_same_rank(rank: int, X: Matrix, y: Vector, w: Vector) -> None:
-    """Positive weights cannot lower the rank, unless the light rows are lost in round-off."""
-    if rank < X.shape[1] and rank < fit(X[w > 0], y[w > 0], intercept=False).rank:
-        raise _too_far_apart(w)
-
-
-def _too_far_apart(w: Vector) -> ValueError:
-    return ValueError(
-        f"The weights run from {w[w > 0].min():g} to {w.max():g}, so the light rows are lost "
-        "in the round-off of the heavy ones. Make the largest weights smaller."
-    )
+    return fit(root[:, None] * X, root * y, intercept=False).coef.copy()
