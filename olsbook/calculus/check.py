@@ -12,7 +12,13 @@ from olsbook.inputs import Array, as_finite, as_floats, checked
 
 @dataclass(frozen=True, repr=False)
 class GradientCheck:
-    """The result of `check_gradient`. It is true exactly when the verdict is "right"."""
+    """The result of `check_gradient`. It is true exactly when the verdict is "right".
+
+    Examples
+    --------
+    >>> ob.check_gradient(lambda t: abs(t[0]), np.sign, [0]).verdict
+    'cannot tell'
+    """
 
     verdict: Literal["right", "wrong", "cannot tell"]
     """One of "right", "wrong" and "cannot tell"."""

@@ -12,7 +12,14 @@ Status = Literal["converged", "unfinished", "diverged"]
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Run:
-    """What `gradient_descent` did."""
+    """What `gradient_descent` did.
+
+    Examples
+    --------
+    >>> run = ob.gradient_descent([[1]], [4], learning_rate=0.5, steps=2)
+    >>> run.status, run.theta, run.losses
+    ('unfinished', array([3.]), array([8. , 2. , 0.5]))
+    """
 
     path: Matrix
     """Every θ, in shape (steps + 1, n). `path[0]` is the start."""

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 import olsbook as ob
 from olsbook.figures.marks import Mark, line, points
-from olsbook.figures.panel import Axis, Panel
+from olsbook.figures.panel import Axis, Panel, round_values
 from olsbook.figures.picture import BookFigure, draw
 from olsbook.figures.shapes import padded
 from olsbook.inputs import Vector
@@ -73,8 +73,10 @@ def _normal_quantiles(standardised: Vector) -> Plot:
 
 
 def _against_leverage(leverage: Vector, standardised: Vector, rank: int, pinned: bool) -> Plot:
+    low, high = _axis("", leverage, 0, int(pinned)).limits
+    plain = {value: f"{value:g}" for value in round_values(0, high, 4)}  # with no power of ten
     panel = Panel(
-        _axis("leverage", leverage, 0, int(pinned)),
+        Axis("leverage", low, high, ticks={v: label for v, label in plain.items() if v <= high}),
         _axis("std. residual", standardised, 0),
         title="Residuals against leverage",
     )

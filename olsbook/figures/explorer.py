@@ -94,7 +94,14 @@ class Slider:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Explorer:
-    """What `explore` returns. A notebook shows it when it is the last value of a cell."""
+    """What `explore` returns. A notebook shows it when it is the last value of a cell.
+
+    Examples
+    --------
+    >>> explorer = ob.figures.learning_rate_explorer([-1, 0, 1], [1, 2, 4])
+    >>> explorer.frame(**explorer.jumps["The limit"]).readout[:11]
+    'On the edge'
+    """
 
     function: Callable[..., Frame]
     controls: Mapping[str, Slider]

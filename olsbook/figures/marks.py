@@ -14,7 +14,13 @@ Kind = Literal["points", "line", "arrows", "area", "text"]
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """Coordinates and how to draw them. Its options are keywords of every mark function."""
+    """Coordinates and how to draw them. Its options are keywords of every mark function.
+
+    Examples
+    --------
+    >>> line([0, 1], [0, 2], color="best", dash=True, label="optimum").dash
+    True
+    """
 
     kind: Kind
     xy: Matrix

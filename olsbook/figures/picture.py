@@ -14,7 +14,15 @@ if TYPE_CHECKING:
 
 
 class BookFigure:
-    """A figure with alt text. Wherever matplotlib is installed, it is a matplotlib figure too."""
+    """A figure with alt text. Wherever matplotlib is installed, it is a matplotlib figure too.
+
+    Examples
+    --------
+    >>> with ob.figures.figure("A line.") as fig:
+    ...     _ = fig.subplots().plot([0, 1])
+    >>> fig
+    <Figure: A line.>
+    """
 
     alt = ""
     panels: Sequence[Panel] = ()

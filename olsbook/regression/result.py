@@ -22,7 +22,15 @@ MOST_NAMES = 12
 
 
 class RankWarning(UserWarning):
-    """The data do not determine some coefficients, or some predictions."""
+    """The data do not determine some coefficients, or some predictions.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=ob.RankWarning):
+    ...     ob.fit([[1, 2], [2, 4], [3, 6]], [1, 2, 4]).identified
+    array([ True, False, False])
+    """
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -31,7 +31,13 @@ CHAPTERS = {
 
 @dataclass(frozen=True)
 class Step:
-    """One line of the working."""
+    """One line of the working.
+
+    Examples
+    --------
+    >>> [step.rule for step in ob.derive("norm(x)**2", "x").steps]
+    ['Take the differential', 'Squared norm', 'Read off the gradient']
+    """
 
     formula: str
     """The line, as LaTeX."""
@@ -49,7 +55,13 @@ def _step(formula: str, rule: str, identity: str, label: str) -> Step:
 
 
 class Derivative:
-    """What `derive` returns. Call it with a value for each name, to get its own value."""
+    """What `derive` returns. Call it with a value for each name, to get its own value.
+
+    Examples
+    --------
+    >>> ob.derive("x @ A @ x", "x")(A=[[1, 2], [0, 3]], x=[1, 1])
+    array([4., 8.])
+    """
 
     code: str
     """The derivative as NumPy code, which `derive` can read in turn."""

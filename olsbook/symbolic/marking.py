@@ -17,7 +17,13 @@ MOST_REPAIRS = 200
 
 @dataclass(frozen=True, repr=False)
 class Answer:
-    """The result of `Derivative.check`. It is true exactly when `ok` is."""
+    """The result of `Derivative.check`. It is true exactly when `ok` is.
+
+    Examples
+    --------
+    >>> ob.derive("x @ A @ x", "x").check("2 * A @ x").hint
+    'That is right only if A is symmetric, which is not given.'
+    """
 
     ok: bool
     """Whether the answer equals the derivative."""
@@ -46,6 +52,9 @@ def _changes(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
         case ast.BinOp(a, ast.MatMult(), b):
             yield ast.BinOp(b, node.op, a), "The factors of `{}` are in the wrong order."
             yield ast.BinOp(a, ast.Mult(), b), "`{}` should multiply entry by entry, with `*`."
+            columns = [u.value if isinstance(u, ast.Attribute) else u for u in (a, b)]  # with no .T
+            words = "For vectors, `{}` is a dot product. A column times a row is `outer(a, b)`."
+            yield ast.Call(ast.Name("outer"), columns, []), words
         case ast.Call(function, [a, b]):
             yield ast.Call(function, [b, a], []), "The arguments of `{}` are in the wrong order."
         case ast.BinOp(a, ast.Mult(), b):

@@ -45,7 +45,7 @@ SHORTCUTS = [
 def test_a_shortcut_earns_nothing(name, code, used):
     question = BY_NAME[name]
     hint = question.hint(question.answered(code)) or "full marks"
-    assert "shortcut earns no points" in hint
+    assert "without the shortcut" in hint
     assert used in hint
 
 
@@ -62,7 +62,7 @@ def test_a_library_function_under_another_name_earns_nothing(name, cell):
     question = BY_NAME[name]
     variables = set_up(question.assignment)
     exec(cell, variables)
-    assert "shortcut earns no points" in question.hint(variables)
+    assert "without the shortcut" in question.hint(variables)
 
 
 @pytest.mark.parametrize("question", CODE, ids=str)

@@ -203,6 +203,7 @@ def test_any_right_answer_is_accepted(expression, variable, answer):
         ("log(det(A))", "A", "inv(A)", "transpose"),
         ("trace(A @ X @ B) + trace(A @ B)", "X", "B.T @ A.T", "order"),
         ("a @ X @ b", "X", "outer(b, a)", "order"),
+        ("a @ X @ b", "X", "a @ b.T", "outer(a, b)"),
         ("sum(abs(x))", "x", "x / x", "not the value"),
         ("sum(relu(x)**2)", "x", "2 * x", "not the value"),
     ],

@@ -122,7 +122,7 @@ def _close(array: Array, right: Array, rtol: float) -> bool:
 
 def _near_miss(array: Array, right: Array, rtol: float, advice: str) -> str:
     """Words for an answer of the right shape that no single repair mends."""
-    if _close(array, np.trunc(right), rtol):
+    if array.any() and np.array_equal(array, np.trunc(right)):
         return "has lost its fractions. An array of integers stays one when you assign to it."
     if np.allclose(array, right, rtol=1e-3, atol=0):
         return "is close, but not close enough. Do not round, or approximate what can be exact."
@@ -135,4 +135,5 @@ def _near_miss(array: Array, right: Array, rtol: float, advice: str) -> str:
             return f"is right except for {part} {j}" + (
                 f", which {slip}" if slip else f". {advice}"
             )
-    return f"has the right shape but not the right value. {advice}"
+    verdict = "has the right shape but not the right value" if array.ndim else "is not right"
+    return f"{verdict}. {advice}"

@@ -81,7 +81,7 @@ class Function:
             shortcut = watch.used[0].replace(".", "'s ")
             raise CheckFailed(
                 f"Your answer calls {shortcut}. This question asks you to write that work "
-                "yourself, so the shortcut earns no points."
+                "yourself, without the shortcut."
             )
 
     def _refuse_changes(self, arguments: Sequence[object], given: Sequence[object]) -> None:

@@ -77,6 +77,8 @@ def shape_slip(got: Shape, wanted: Shape) -> str:
         )
     if len(got) < len(wanted):
         return "An axis has gone. Look for a sum or a mean over too much, or an `@` for a `*`."
+    if wanted == (got[0], 1):
+        return f"One column has been broadcast into several. {STAR_FOR_AT}"
     if got == (*wanted[:-1], wanted[-1] - 1):
         return INTERCEPT
     if got == (*wanted[:-1], wanted[-1] + 1):
