@@ -13,7 +13,7 @@ from traitlets.config.loader import Config, JSONFileConfigLoader, PyFileConfigLo
 
 from olsbook_grader.limits import ClassroomError
 
-_LOADERS = {"nbgrader_config.py": PyFileConfigLoader, "nbgrader_config.json": JSONFileConfigLoader}
+_LOADERS = {".py": PyFileConfigLoader, ".json": JSONFileConfigLoader}
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,16 @@ class Settings:
 
 def load_settings(source: Path) -> Settings:
     """Read the files that nbgrader would, and let its own classes interpret them."""
-    folders = [*map(Path, reversed(jupyter_config_path())), Path.cwd()]
-    paths = _files(*folders, source.resolve().parent, source)
+    folders = [*map(Path, reversed(jupyter_config_path()))]
+    paths = _files(*folders, stem="jupyter_config")
+    paths += _files(*folders, Path.cwd(), source.resolve().parent, source)
     # The course's root may lie further up, but a stranger's file there must not be run.
     above = _files(*reversed(source.resolve().parents[1:]))
     paths[:0] = [path for path in above if path.stat().st_uid == source.stat().st_uid]
     try:
         config = Config()
         for path in paths:
-            config.merge(_LOADERS[path.name](path.name, str(path.parent)).load_config())
+            config.merge(_LOADERS[path.suffix](path.name, str(path.parent)).load_config())
         return _interpret(config)
     except Exception as error:  # The file is a program, and may raise anything.
         raise ClassroomError(
@@ -43,8 +44,9 @@ def load_settings(source: Path) -> Settings:
         ) from error
 
 
-def _files(*folders: Path) -> list[Path]:
-    return [folder / name for folder in folders for name in _LOADERS if (folder / name).is_file()]
+def _files(*folders: Path, stem: str = "nbgrader_config") -> list[Path]:
+    paths = (folder / f"{stem}{suffix}" for folder in folders for suffix in _LOADERS)
+    return [path for path in paths if path.is_file()]
 
 
 def _interpret(config: Config) -> Settings:
@@ -53,9 +55,16 @@ def _interpret(config: Config) -> Settings:
     course = CourseDirectory(parent=app)
     converter = GenerateAssignment(coursedir=course, parent=app)
     usual = GenerateAssignment.preprocessors.default()
-    if unknown := [step for step in converter.preprocessors if step not in usual]:
+    exporter = converter.exporter_class(parent=converter, config=converter.config)
+    own_code = [
+        *(step for step in converter.preprocessors if step not in usual),
+        *exporter.preprocessors,
+        *(hook for hook in ("pre_convert_hook", "post_convert_hook") if getattr(converter, hook)),
+        *{converter.exporter_class} - {GenerateAssignment.exporter_class.default_value},
+    ]
+    if own_code:
         raise ValueError(
-            f"the preprocessor {unknown[0]} may remove something that olsbook would publish. "
+            f"{own_code[0]} may remove something that olsbook would publish. "
             "Release this course with nbgrader, and grade from a copy without that setting."
         )
     solutions = preprocessors.ClearSolutions(parent=converter)

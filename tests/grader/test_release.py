@@ -122,12 +122,16 @@ def translate(course):
 
 @pytest.mark.parametrize(
     ("place", "scope", "ignorer"),
-    [(".", "", "CourseDirectory"), ("jupyter", "GenerateAssignment.", "NbGrader")],
+    [
+        ("nbgrader_config.py", "", "CourseDirectory"),
+        ("jupyter/nbgrader_config.py", "GenerateAssignment.", "NbGrader"),
+        ("jupyter/jupyter_config.py", "", "CourseDirectory"),
+    ],
 )
 def test_a_courses_own_settings_are_honoured(course, monkeypatch, place, scope, ignorer):
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(course.root / "jupyter"))
     settings = OTHER_SETTINGS.format(scope=scope, ignorer=ignorer)
-    save(course.root / place / "nbgrader_config.py", settings.encode())
+    save(course.root / place, settings.encode())
     folder = translate(course).parent
     for name in ("key.csv", "private/a.csv", "data/key2.csv", "answers.npy", "data/points.csv"):
         save(folder / name, b"1")
@@ -153,6 +157,9 @@ def test_settings_are_found_above_a_source_that_lies_deeper(tmp_path):
     [
         ("import a_library_of_the_course", "a_library_of_the_course"),
         ("c.GenerateAssignment.preprocessors = ['course.Strip']", "course.Strip"),
+        ("c.Exporter.preprocessors = ['nbconvert.preprocessors.TagRemovePreprocessor']", "TagRem"),
+        ("c.GenerateAssignment.post_convert_hook = print", "post_convert_hook"),
+        ("c.BaseConverter.exporter_class = 'nbconvert.PythonExporter'", "PythonExporter"),
         ("c.CourseDirectory.ignore = ['small.*']", "leave this notebook out"),
         (OTHER_SETTINGS.format(scope="", ignorer="CourseDirectory"), "unpaired delimiter"),
     ],
