@@ -41,6 +41,7 @@ class Result:
     """What a cell did. `number` is its last value, if it ended in one.
 
     `obstacle` is an error that came of the sandbox's lack of a library, a file or a keyboard.
+    `undefined` is the name in a NameError.
     """
 
     status: Status = Status.OK
@@ -49,6 +50,7 @@ class Result:
     number: str = ""
     student_id: str = ""
     obstacle: str = ""
+    undefined: str = ""
     seconds: float = 0.0
 
 
@@ -85,10 +87,11 @@ class Kernel:
             self._requests.write(json.dumps(request).encode() + b"\n")
             self._requests.flush()
             reply = json.loads(self._replies.readline(MB))[token]
-            error, stderr, number, student_id, obstacle, out_of_memory = (
-                reply[key][:MOST_MESSAGE_CHARACTERS].encode(errors="replace").decode()
-                for key in ("error", "stderr", "number", "student_id", "obstacle", "out_of_memory")
-            )
+            texts = {
+                key: reply[key][:MOST_MESSAGE_CHARACTERS].encode(errors="replace").decode()
+                for key in ("error", "stderr", "number", "student_id", "obstacle", "undefined")
+            }
+            out_of_memory = reply["out_of_memory"]
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
             self.kill()
             return Result(Status.TIME_OUT if time.monotonic() - start >= seconds else self._cause)
@@ -97,7 +100,7 @@ class Kernel:
             return Result(Status.OUT_OF_MEMORY)
         if (elapsed := time.monotonic() - start) >= seconds:
             return Result(Status.TIME_OUT)
-        return Result(Status.OK, error, stderr, number, student_id, obstacle, elapsed)
+        return Result(Status.OK, seconds=elapsed, **texts)
 
     def watch(self, stop: threading.Event) -> None:
         """The runner's own limit on memory is for each process. This one is for all together."""

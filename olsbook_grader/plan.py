@@ -14,10 +14,14 @@ from olsbook_grader.syntax import additions, names_set, names_used, statements
 
 @dataclass
 class Plan:
-    """`doubts` go by the index of a check, and matter only if that check loses points."""
+    """The dictionaries go by the index of a check, and matter only if that check loses points.
+
+    `too_late` has the names that the student defines or imports below it.
+    """
 
     cells: list[Cell] = field(default_factory=list)
     doubts: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+    too_late: dict[int, set[str]] = field(default_factory=dict)
 
 
 def make_plan(submitted: list[Cell], assignment: Assignment) -> Plan:
@@ -41,6 +45,13 @@ def make_plan(submitted: list[Cell], assignment: Assignment) -> Plan:
                     f"The read-only cell that starts `{first_line[:40]}` was edited, and the "
                     "grader ran the instructor's copy of it."
                 )
+    below: set[str] = set()
+    for cell in reversed(code):
+        given = "" if cell.index is None else released[cell.index].source
+        if cell.source != given:
+            below = below | names_set(*statements(cell.source)) - names_set(*statements(given))
+        if cell.index in assignment.checks:
+            plan.too_late[cell.index] = below
     ends = [n for n, cell in enumerate(plan.cells, 1) if cell.index in assignment.checks]
     del plan.cells[max(ends, default=len(plan.cells)) :]
     return plan
@@ -68,7 +79,7 @@ def _is_as_released(cell: Cell, original: Any) -> bool:
 def _stray_answer(check: int, code: list[Cell], assignment: Assignment, plan: Plan) -> list[Cell]:
     """A new cell that answers this question, but would be run too late or be overwritten.
 
-    It is run before the check if the answer cell was left untouched. Otherwise it is a doubt.
+    It is run before the check if the answer cell was left untouched. Either way it is a doubt.
     """
     source, released = assignment.source.cells, assignment.released.cells
     answers = [index for index in range(check) if utils.is_solution(source[index])]
@@ -87,10 +98,13 @@ def _stray_answer(check: int, code: list[Cell], assignment: Assignment, plan: Pl
     if not found or start < found[-1] < stop:
         return []
     is_blank = start < 0 or code[start].source.split() == released[answers[-1]].source.split()
+    title = assignment.checks[check].title
     if is_blank and not any(start < n < stop for n in found):
+        plan.doubts[check].append(
+            f"“{title}” is answered in another cell, which was run out of its place."
+        )
         return [code[found[-1]]]
     plan.doubts[check].append(
-        f"“{assignment.checks[check].title}” has a second answer in another cell, which was not "
-        "the one checked."
+        f"“{title}” has a second answer in another cell, which was not the one checked."
     )
     return []

@@ -20,6 +20,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
+from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -51,12 +52,13 @@ class Shell(InteractiveShell):
         return bool(failed)
 
     def _obstacle(self, error: BaseException | None) -> str:
-        """A check may have turned the error into a hint."""
-        if isinstance(error, ImportError | OSError | EOFError):
-            return _describe(error)
-        if isinstance(error, NameError):
-            return self.missing.get(error.name, "")
-        return self._obstacle(error.__context__) if error else ""
+        for cause in _causes(error):
+            # An extension's magic, where the extension is not installed, is a UsageError.
+            if isinstance(cause, ImportError | OSError | EOFError | UsageError):
+                return _describe(cause)
+            if isinstance(cause, NameError):
+                return self.missing.get(cause.name, "")
+        return ""
 
     def system(self, cmd: str) -> None:
         if not _INSTALL.search(cmd):
@@ -130,11 +132,9 @@ def _describe(error: BaseException) -> str:
     return f"{name}: {error}".removesuffix(": ")
 
 
-def _is_out_of_memory(error: BaseException | None) -> bool:
-    """A check may have turned the error into a hint."""
-    return isinstance(error, MemoryError) or (
-        error is not None and _is_out_of_memory(error.__context__)
-    )
+def _causes(error: BaseException | None) -> list[BaseException]:
+    """An error and those behind it, since a check may have turned one into a hint."""
+    return [] if error is None else [error, *_causes(error.__context__)]
 
 
 def _run(shell: Shell, source: str, seconds: float, locked: bool) -> dict[str, Any]:
@@ -147,6 +147,7 @@ def _run(shell: Shell, source: str, seconds: float, locked: bool) -> dict[str, A
     error = (
         outcome.error_in_exec if outcome.error_before_exec is None else outcome.error_before_exec
     )
+    causes = _causes(error)
     is_number = isinstance(outcome.result, Real) and not isinstance(outcome.result, bool)
     if is_number and DisplayHook.semicolon_at_end_of_expression(shell.transform_cell(source)):  # type: ignore[no-untyped-call]
         is_number = False
@@ -156,7 +157,8 @@ def _run(shell: Shell, source: str, seconds: float, locked: bool) -> dict[str, A
         "number": outcome.result if is_number else "",
         "student_id": shell.user_ns.get("STUDENT_ID", ""),
         "obstacle": shell.obstacle,
-        "out_of_memory": "yes" if _is_out_of_memory(error) else "",
+        "undefined": next((e.name or "" for e in causes if isinstance(e, NameError)), ""),
+        "out_of_memory": "yes" if any(isinstance(e, MemoryError) for e in causes) else "",
     }
 
 

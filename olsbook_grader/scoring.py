@@ -16,7 +16,7 @@ from olsbook_grader.attempts import Record
 from olsbook_grader.kernel import Result, Step, run_steps
 from olsbook_grader.limits import MOST_SHOWN_CHARACTERS, ClassroomError, Status, Ungradable
 from olsbook_grader.matching import Cell, submitted_cells
-from olsbook_grader.plan import make_plan
+from olsbook_grader.plan import Plan, make_plan
 from olsbook_grader.sandbox import Sandbox
 from olsbook_grader.stamp import digest
 from olsbook_grader.submissions import Submission
@@ -97,7 +97,7 @@ class Scorer:
         lost = [index for index, q in self._checks.items() if record.scores[q.id] != q.points]
         if lost:
             last = max(number for number, cell in enumerate(cells) if cell.index in lost)
-            self._explain(record, cells[: last + 1], hurried=record.status is Status.TIME_OUT)
+            self._explain(record, cells[: last + 1], plan)
             doubts = (doubt for index in lost for doubt in plan.doubts.get(index, []))
             record.concerns += dict.fromkeys(doubts)
 
@@ -171,13 +171,13 @@ class Scorer:
         ]
         return list(dict.fromkeys(filter(None, seen)))[:5]
 
-    def _explain(self, record: Record, cells: list[Cell], hurried: bool) -> None:
-        results = self._run(cells, self.assignment.released, hurried)
+    def _explain(self, record: Record, cells: list[Cell], plan: Plan) -> None:
+        results = self._run(cells, self.assignment.released, record.status is Status.TIME_OUT)
         errors: list[str] = []
         code: list[str] = []
-        obstacle = ""
+        since: list[Result] = []
         for cell, result in zip(cells, results, strict=True):
-            obstacle = result.obstacle or obstacle
+            since.append(result)
             if cell.index not in self._checks:
                 if result.status is not Status.OK:
                     errors.append(f"{self._name(cell)} {_FAULTS[result.status]}.")
@@ -193,12 +193,11 @@ class Scorer:
                 if not (score is None and errors and result.error):
                     record.hints[question.id].append(self._hint(cell.index, result, score))
                 record.code[question.id] = _shorten("\n\n".join(code))
-                if obstacle:
+                if excuse := _excuse(since, plan.too_late[cell.index]):
                     record.concerns.append(
-                        f"“{question.title}” may have lost points because the grader lacks a "
-                        f"library, a file, the network or a keyboard ({obstacle[:200]})."
+                        f"“{question.title}” may have lost points because {excuse}."
                     )
-            errors, code, obstacle = [], [], ""
+            errors, code, since = [], [], []
 
     def _hint(self, index: int, visible: Result, score: float | None) -> str:
         if visible.status is not Status.OK:
@@ -215,6 +214,19 @@ class Scorer:
             "The visible checks pass, but a hidden one does not. Try a function on input of other "
             "sizes. For a number, check your formula, and keep more digits."
         )
+
+
+def _excuse(results: list[Result], too_late: set[str]) -> str:
+    """Why a right answer might have failed. `results` are those of a question, its check last."""
+    for result in reversed(results):
+        if result.obstacle:
+            lack = "a library, a file, the network or a keyboard"
+            return f"the grader lacks {lack} ({result.obstacle[:200]})"
+        if result.undefined in too_late:
+            return f"it uses `{result.undefined}`, which is only defined further down"
+    if results[-1].stderr and not results[-1].error:
+        return "it writes to stderr, as a progress bar or a log does"
+    return ""
 
 
 def _shorten(text: str) -> str:

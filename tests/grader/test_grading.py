@@ -117,7 +117,7 @@ def honest(course):
 
     pasted = solved("pasted", why="![sum](attachment:image.png)")
     pasted["cells"][-1]["attachments"] = {"image.png": {"image/png": "AAAA"}}
-    using_math = doubling("return math.prod([2, x])")
+    using_math, using_k = doubling("return math.prod([2, x])"), doubling("return k * x")
     return {
         "import-added": solved("a", setup=f"import math\n{SETUP}", double=using_math),
         "import-in-check": solved("b", double_check="import math", double=using_math),
@@ -131,6 +131,11 @@ def honest(course):
         "setup-changed": solved("i", setup=f"{SETUP}\nrequire = print", double=WRONG),
         "plainly-wrong": solved("j", setup=f"import math\n{SETUP}", double=WRONG),
         "pasted": pasted,
+        "unknown-magic": solved("k", double=f"%lprun pass\n{RIGHT['double']}"),
+        "import-below": add_cell(solved("l", double=using_math), 99, "import math"),
+        "split-below": add_cell(add_cell(solved("m", double=stub), 99, "k = 2"), 99, using_k),
+        "progress-bar": solved("n", double=doubling("import sys; sys.stderr.write('#'); return 6")),
+        "misspelt": add_cell(solved("o", double=using_k), 99, "import math"),
     }
 
 
@@ -200,6 +205,8 @@ EXPECTED = [
     ("ok", FULL, "right same-id switched-id '=1+1 added-cells answer-above colab nameless"),
     ("ok", FULL, "windows chatty with-scratch"),
     ("ok", FULL, "import-added import-in-check drive unused-import code-below code-above"),
+    ("ok", FULL, "unknown-magic"),
+    ("ok", PART, "import-below split-below progress-bar misspelt"),
     ("ok", PART, "used-import inner-import second-answer setup-changed plainly-wrong"),
     ("ok", PART, "wrong hard-coded forger input exit syntax faked-output edited-check"),
     ("ok", PART, "deleted-checks doubled-checks nameless-edited nameless-deleted"),
@@ -269,6 +276,9 @@ def test_written_answers_are_found(course):
         ("input", "EOFError"),
         ("second-answer", "“Doubling” has a second answer in another cell"),
         ("setup-changed", "was edited, and the grader ran the instructor"),
+        ("import-below", "which is only defined further down"),
+        ("split-below", "“Doubling” is answered in another cell"),
+        ("progress-bar", "because it writes to stderr"),
         ("wrong", "own student ID"),
         ("crash", "crashed Python"),
         ("damaged", "damaged.ipynb is damaged"),
@@ -281,6 +291,7 @@ def test_review_and_the_feedback_say_why_points_are_in_doubt(course, student, wo
 
 def test_nobody_is_sent_for_review_without_cause(course):
     names = "import-added import-in-check drive unused-import code-below plainly-wrong pasted"
+    names += " unknown-magic misspelt"
     assert {course.rows[name]["review"] for name in names.split()} == {""}
     assert "Student ID drive." in course.page("drive")
 
