@@ -73,7 +73,7 @@ function describe(section) {
   input.setCustomValidity(points >= 0 && points <= most ? "" : `Give a number from 0 to ${most}.`);
   const { was } = input.dataset;
   const differs = was && was !== input.value.trim();
-  section.lastElementChild.textContent =
+  section.querySelector(".entry + p").textContent =
     input.validationMessage || (differs ? `The gradebook has: ${was}` : "");
 }
 
@@ -88,14 +88,27 @@ function count() {
     (forgetful ? ". This browser will not keep them." : "");
 }
 
-// The comments given on this question, the most used first.
-function offerComments() {
+// Under a comment, the others on this question that hold what was typed, the most used first.
+function offerComments(input) {
+  const [own, typed] = [input.closest("section"), input.value.trim().toLowerCase()];
   const uses = new Map();
   for (const section of all("section", current())) {
     const text = commentOf(section).value.trim();
-    if (text) uses.set(text, (uses.get(text) ?? 0) + 1);
+    if (section !== own && text && text.toLowerCase().includes(typed)) uses.set(text, (uses.get(text) ?? 0) + 1);
   }
-  comments.replaceChildren(...[...uses].sort((a, b) => b[1] - a[1]).map(([text]) => new Option(text, text)));
+  const offers = [...uses].sort((a, b) => b[1] - a[1]).slice(0, 6);
+  comments.replaceChildren(
+    ...offers.map(([textContent]) => Object.assign(document.createElement("button"), { textContent, tabIndex: -1 })),
+  );
+  own.append(comments);
+  comments.hidden = false;
+}
+
+function takeComment(offer) {
+  const input = commentOf(offer.closest("section"));
+  for (const other of comments.children) other.setAttribute("aria-current", other === offer);
+  input.value = offer.textContent;
+  edit(input);
 }
 
 // With names hidden, the alphabet must not give them away either.
@@ -107,7 +120,6 @@ function arrange() {
   if (nameless.checked) answers.sort((a, b) => a.dataset.alias.localeCompare(b.dataset.alias));
   for (const section of answers) section.hidden = unmarked.checked && isMarked(section);
   current().querySelector(".answers").append(...answers);
-  offerComments();
   count();
 }
 
@@ -126,7 +138,7 @@ function save() {
     menu.selectedIndex = articles.indexOf(wrong.closest("article"));
     arrange();
     wrong.closest("section").hidden = false;
-    return wrong.reportValidity();
+    return wrong.focus();
   }
   const columns = [...new Set(inputs.map((input) => input.dataset.column))];
   const rows = new Map();
@@ -160,15 +172,30 @@ function load() {
   sections.forEach(describe);
 }
 
-addEventListener("input", ({ target }) => (target.dataset.column ? edit(target) : arrange()));
-addEventListener("focusin", ({ target }) => target.list && offerComments());
+const isComment = (target) => target.dataset?.column && target === commentOf(target.closest("section"));
+addEventListener("input", ({ target }) => {
+  if (!target.dataset.column) return arrange();
+  edit(target);
+  if (isComment(target)) offerComments(target);
+});
+addEventListener("focusin", ({ target }) => (isComment(target) ? offerComments(target) : (comments.hidden = true)));
+comments.addEventListener("mousedown", (event) => event.preventDefault()); // The comment keeps the focus.
+comments.addEventListener("click", ({ target }) => target !== comments && takeComment(target));
 addEventListener("keydown", (event) => {
   if (event.key === "s" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     save();
   } else if (event.key === "Enter" && event.target.dataset.column && !event.isComposing) {
     event.preventDefault();
-    if (event.target.reportValidity()) step(event.target.closest("section"), event.shiftKey ? -1 : 1);
+    const section = event.target.closest("section");
+    if (pointsOf(section).validity.valid) step(section, event.shiftKey ? -1 : 1);
+    else pointsOf(section).focus();
+  } else if (["ArrowDown", "ArrowUp"].includes(event.key) && isComment(event.target) && !event.isComposing) {
+    event.preventDefault();
+    const offers = all("button", comments);
+    const at = offers.indexOf(comments.querySelector("[aria-current=true]"));
+    const offer = offers[at + (event.key === "ArrowDown" ? 1 : -1)];
+    if (offer) takeComment(offer);
   }
 });
 addEventListener("storage", () => (load(), count())); // The same page, in another tab.

@@ -40,7 +40,8 @@ def points(page):
 
 def press(page, *keys):
     for key in keys:
-        (page.keyboard.press if key in ("Tab", "Enter", "Shift+Enter") else page.keyboard.type)(key)
+        is_key = key in ("Tab", "Enter", "ArrowDown", "ArrowUp")
+        (page.keyboard.press if is_key else page.keyboard.type)(key)
 
 
 def save_sheet(page, course):
@@ -57,8 +58,6 @@ def test_marking_by_keyboard_outlasts_a_reload_and_reaches_the_gradebook(page, c
     expect(points(page).nth(1)).to_be_focused()
     expect(page.get_by_text("Give a number from 0 to 4.")).to_be_visible()
     points(page).nth(1).fill("2")
-    press(page, "Tab")
-    expect(page.locator("datalist option")).to_have_attribute("value", comment)
     page.get_by_label("Question", exact=True).select_option(index=1)
     points(page).last.fill("1")
 
@@ -72,6 +71,20 @@ def test_marking_by_keyboard_outlasts_a_reload_and_reaches_the_gradebook(page, c
     ]
     (feedback,) = course.out.glob("feedback/_one*")
     assert "-1: say &quot;why&quot;, and; =show it" in feedback.read_text(encoding="utf-8")
+
+
+def test_a_comment_is_reused_by_keyboard_or_by_a_click(page, course):
+    points(page).first.focus()
+    press(page, "1", "Tab", "Say why.", "Enter", "2", "Tab", "Good.", "Enter", "3", "Tab")
+    offers = page.get_by_role("group", name="Earlier comments").get_by_role("button")
+    expect(offers).to_have_text(["Say why.", "Good."])
+    offers.last.click()
+    expect(page.locator("input:focus")).to_have_value("Good.")
+    page.locator("input:focus").fill("WHY")
+    expect(offers).to_have_text(["Say why."])
+    press(page, "ArrowDown", "Enter")
+    rows = course.marks(save_sheet(page, course))
+    assert [row["why comment"] for row in rows.values()] == ["Say why.", "Good.", "Say why."]
 
 
 def test_second_thoughts_are_no_conflict_but_another_markers_are(page, course):
