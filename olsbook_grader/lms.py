@@ -74,7 +74,8 @@ class Canvas(Sheet):
         self.people = [row for row in self.rows if row[self._id].strip()]
         most = next((row for row in self.rows if "Points Possible" in row[0]), None)
         self.column = self.named_column(heading) if heading else self._column(assignment)
-        self.most = most[self.column] if most else ""
+        # As Canvas reads 1,000.00 or 1.000,00: only the last mark is the decimal one.
+        self.most = re.sub(r"[.,\s](?=.*[.,])", "", most[self.column]) if most else ""
         if "read only" in self.most or self.header[self.column] in self.header[: self._id + 1]:
             raise ClassroomError(f"Canvas takes no grades in the column {heading!r}.")
 

@@ -106,11 +106,19 @@ def _take_row(
         and _differs(text, view.row.get(column))
     }
     _spread_written_score(student, row, edits)
+    if "attempt" in edits and (marked := edits.keys() & view.subjects.keys() - {"review"}):
+        intake.notes.append(
+            f"{student.name}: {' and '.join(sorted(marked))} went to the attempt that the row "
+            "showed. To mark the one that you chose, type it again now."
+        )
     computed = {*FIXED_COLUMNS, *(q.column for q in outline.automatic)} - {"adjustment", "attempt"}
     for column, text in edits.items():
         subject, replaces = view.subjects.get(column, ""), view.entries.get(column, [])
-        if column == "review" and text.lower() == "done" and subject:
-            intake.entries += student.enter(Entry(column, subject, "done", [], sheet))
+        if column == "review" and subject:
+            if fold(text) == "done":
+                intake.entries += student.enter(Entry(column, subject, "done", [], sheet))
+            else:
+                intake.notes.append(f"{student.name}: review takes only done, not {text!r}.")
         elif column in computed:
             if has_key and column != "student_id":  # Spreadsheets respell long numbers.
                 intake.notes.append(

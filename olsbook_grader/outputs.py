@@ -71,7 +71,7 @@ def summarise(out: Path, gradebook: Gradebook, rows: Rows) -> None:
     for name, row in rows.items():
         for column, cell in row.items():
             if cell.startswith(CONFLICT):
-                print(f"{name}: {column} has a {cell}. Type the right value in {GRADES}.")
+                print(f"{name}: {column} has a {cell}. Reopen {GRADES} and type the right value.")
     written = gradebook.outline.written
     unmarked = sum(s.points(q) is None for s in gradebook if s.record.was_read for q in written)
     left = {

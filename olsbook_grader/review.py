@@ -44,7 +44,10 @@ def obstacles(student: Student) -> Iterator[str]:
         numbers = (str(n) for n, each in enumerate(student.ordered, 1) if each.id in chosen)
         yield f"Conflict: attempts {' and '.join(numbers)} were both chosen."
     if student.score is None and student.status != Status.OUTDATED and student.total is None:
-        yield f"No score: {student.record.note} Grade a sound copy, or enter the points by hand."
+        yield (
+            f"No score: {student.record.note} Grade a sound copy, or enter points under "
+            "adjustment and any written question."
+        )
 
 
 def doubts(student: Student, same_id: list[str]) -> Iterator[str]:

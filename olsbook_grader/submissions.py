@@ -15,7 +15,7 @@ from olsbook_grader.stamp import digest
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 # The default group has no number.
 _MOODLE = re.compile(r"(?P<label>.*?)(_(?P<number>\d+))?_assignsubmission_")
-_UPLOAD = r"_((?P<serial>\d{3,})_.|(text|link)\.html$)"
+_UPLOAD = r"_((?P<serial>[1-9]\d{2,})_.|(text|link)\.html$)"
 # An anonymous student, a student or a group with a number, and a group without one.
 _CANVAS = [
     re.compile(r"(?P<late>late_)?(?P<label>anon)_(?P<number>[a-z\d]{5})" + _UPLOAD, re.I),
@@ -24,6 +24,8 @@ _CANVAS = [
     ),
     re.compile(r"(?P<label>[^_]*(group|team)[^_]*)(?P<late>_late)?" + _UPLOAD, re.I),
 ]
+# What starts assignment_1_20231234_final.ipynb is no student's name, and Canvas did not write it.
+_COURSEWORK = re.compile(r"assignment|exercise|homework|hw|lab|problem_?set|ps|pset|week", re.I)
 _SECOND_COPY = re.compile(r"( ?\(\d+\)|-checkpoint)$")
 
 
@@ -95,7 +97,7 @@ def _wrapping(notebooks: list[File], titles: set[str], wrappers: set[str]) -> tu
 
 def _canvas(name: str, titles: set[str]) -> Origin | None:
     match = next(filter(None, (pattern.match(name) for pattern in _CANVAS)), None)
-    if not match or is_titled(match["label"], titles):
+    if not match or is_titled(match["label"], titles) or _COURSEWORK.fullmatch(match["label"]):
         return None
     number, serial = match.groupdict().get("number", ""), int(match["serial"] or 0)
     return Origin(match["label"] or "unnamed", "canvas", number, serial, bool(match["late"]), name)

@@ -130,6 +130,7 @@ def test_another_maximum_needs_a_choice(course, points, grade):
     ("lms", "text", "message"),
     [
         ("canvas", CANVAS.replace("9.00", "100"), "is out of 100, and the assignment is out of 9"),
+        ("canvas", CANVAS.replace("9.00", '"1,000.00"'), "is out of 1000, and"),
         ("canvas", CANVAS.replace("1. Small", "Week 1"), "--column: 'Smaller (7)', 'Week 1 (8)'"),
         ("canvas", CANVAS.replace(",101,", ",901,"), "Nobody in"),
         ("canvas", MOODLE, "is not an export of Canvas's gradebook"),

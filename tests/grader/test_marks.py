@@ -133,6 +133,13 @@ def test_an_edit_to_a_computed_column_is_reported(course, capsys):
     assert ",9," in (course.out / "grades.previous.csv").read_text(encoding="utf-8")
 
 
+def test_a_mark_typed_with_a_change_of_attempt_is_pointed_out(course, capsys):
+    course.enrol({"007.ipynb": "Changed."}, day=2)
+    course.type_in({"007": {"attempt": "1", "why": "3"}})
+    assert course.marks()["007"]["why"] == "recheck (was 3)"
+    assert "007: why went to the attempt that the row showed" in capsys.readouterr().out
+
+
 def test_two_written_questions_add_up_once_both_are_marked(tmp_path):
     how = cell("how", "Thus.", new_markdown_cell, points=2, grade=True, solution=True)
     course = Course(tmp_path, [*instructor_cells(), how])

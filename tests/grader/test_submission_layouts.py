@@ -66,8 +66,12 @@ LAYOUTS = {
     ),
     "canvas-wrapped": (["week/one_101_9001_small.ipynb"], {"one (101)": 1}),
     "not-canvas": (
-        ["small_1_2027_carol.ipynb", "hw_1_2027_dan.ipynb", "hw_1_2027_eve.ipynb"],
-        {"small_1_2027_carol": 1, "hw_1_2027_dan": 1, "hw_1_2027_eve": 1},
+        ["small_1_2027_carol.ipynb", "ols_1_2027_dan.ipynb", "ols_1_2027_eve.ipynb"],
+        {"small_1_2027_carol": 1, "ols_1_2027_dan": 1, "ols_1_2027_eve": 1},
+    ),
+    "not-canvas-numbered": (
+        ["HW_1_501_a.ipynb", "HW_1_502_a.ipynb", "eve_2027_0104_a.ipynb"],
+        {"HW_1_501_a": 1, "HW_1_502_a": 1, "eve_2027_0104_a": 1},
     ),
     "moodle-odd-names": (
         [
