@@ -48,13 +48,14 @@ def write_class(course):
         nbformat.write(notebook, folder / f"{NAME}.ipynb")
 
 
-def seconds(course, *command):
+def seconds(course, *command, says=""):
+    """`says` must be in what it prints, so that the time is that of the work that was meant."""
     start = time.perf_counter()
     run = subprocess.run(
         [sys.executable, "-m", *command], cwd=course, capture_output=True, text=True
     )
-    if run.returncode:
-        sys.exit(run.stderr)
+    if run.returncode or says not in run.stdout:
+        sys.exit(run.stdout + run.stderr)
     return time.perf_counter() - start
 
 
@@ -110,13 +111,16 @@ def main():
         grading = {
             "`nbgrader autograde`, then `generate_feedback`": plain,
             "`olsbook grade`": seconds(course, *grade),
-            "The same again, with nothing changed": seconds(course, *grade),
+            "The same again, with nothing changed": seconds(
+                course, *grade, says=f"not run again: {STUDENTS}"
+            ),
         }
         require_equal_scores(course)
         write_large_class(course)
-        commands = ["marks large marks.csv"]
-        commands += [f"export large --{lms} {lms}.csv" for lms in ("canvas", "moodle")]
-        marking = {command: seconds(course, "olsbook", *command.split()) for command in commands}
+        commands = {"marks large marks.csv": f"marks.csv: {LARGE_CLASS}"}
+        for lms in ("canvas", "moodle"):
+            commands[f"export large --{lms} {lms}.csv"] = f"{LARGE_CLASS} of {LARGE_CLASS} grades"
+        marking = {c: seconds(course, "olsbook", *c.split(), says=s) for c, s in commands.items()}
     print_table(
         f"Grading {STUDENTS} submissions of `{NAME}` on {joblib.cpu_count()} cores",
         ["Command", "Seconds", "Times as fast as nbgrader"],
