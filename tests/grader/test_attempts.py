@@ -146,7 +146,7 @@ def test_attempts_of_one_date_go_in_the_order_of_grading_and_say_so(term):
         (["small.ipynb"] * 2, ["your-id-here"] * 2, ["small", "small (2)"]),
         (["work.ipynb"] * 2, ["s1", "s2"], ["work", "work (s2)"]),
         (["small.ipynb"] * 2, ["s1", "S 1"], ["small"]),
-        (["hw_1_2027_a.ipynb", "hw_1_2027_b.ipynb"], ["s1", "s2"], ["hw (1)", "hw (1) (s2)"]),
+        (["ls_1_2027_a.ipynb", "ls_1_2027_b.ipynb"], ["s1", "s2"], ["ls (1)", "ls (1) (s2)"]),
     ],
 )
 def test_two_students_files_of_one_name_get_a_row_each(course, names, ids, rows):
