@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 import olsbook as ob
 
 MOST_ROWS = 100_000
+UNIT = re.compile(r"\s*([$€£¥₹%])\s*")
+Rows = list[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,7 +28,7 @@ class Columns:
         return f"{len(self.x):,} rows: {', and '.join(spans)}."
 
 
-def _rows(text: str) -> list[tuple[int, list[str]]]:
+def _rows(text: str) -> Rows:
     """The entries of each line that has any, with the line's number."""
     # A spreadsheet puts tabs between columns. The others are for text from a CSV file, or typed.
     separator = next((mark for mark in "\t;," if mark in text), " ")
@@ -38,24 +41,65 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
 
 
 def _number(entry: str, decimal: str) -> float:
-    """NaN unless it is a plain number. Where commas mark decimals, 1.200 could mean two things."""
-    try:
-        plain = {".", ",", "_"}.isdisjoint(entry.replace(decimal, ""))
-        return float(entry.replace(decimal, ".").replace("−", "-")) if plain else math.nan
-    except ValueError:
-        return math.nan
+    """NaN unless it is a number with this decimal mark, and with any other mark between threes."""
+    entry = UNIT.sub("", entry).replace("−", "-")
+    point, comma = re.escape(decimal), r"[\s'’,]" if decimal == "." else r"[\s'’.]"
+    if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({comma}\d{{3}})+({point}\d*)?", entry):
+        entry = re.sub(comma, "", entry)
+    plain = re.fullmatch(rf"[-+]?(\d+{point}?\d*|{point}\d+)([eE][-+]?\d+)?", entry)
+    return float(entry.replace(decimal, ".")) if plain else math.nan
+
+
+def _values(rows: Rows, names: tuple[str, str], decimal: str | None) -> ob.Matrix:
+    """The numbers, with the decimal mark that reads the most of them, if none is given."""
+    readings = [
+        np.array([[_number(entry, mark) for entry in row[:2]] for _, row in rows])
+        for mark in decimal or ".,"
+    ]
+    values = max(readings, key=lambda reading: np.isfinite(reading).sum())
+    for i, j in np.argwhere(~np.isfinite(values))[:1]:
+        line, row = rows[i]
+        advice = "Correct it" if row[j] else "Fill it in"
+        raise ValueError(
+            f"On line {line}, {names[j]} is {row[j]!r}, which is not a number written like the "
+            f"others. {advice}, or delete the row."
+        )
+    if all(np.isfinite(reading).all() for reading in readings):
+        for i, j in np.argwhere(readings[0] != readings[-1])[:1]:
+            line, row = rows[i]
+            point, comma = (f"{reading[i, j]:.10g}" for reading in readings)
+            raise ValueError(
+                f"On line {line}, {names[j]} is {row[j]!r}, which can be read in two ways. In the "
+                f'cell, write decimal="." if it means {point}, or decimal="," if it means {comma}.'
+            )
+    return values
+
+
+def _require_one_unit(rows: Rows, column: int, name: str) -> None:
+    """5% beside 0.05, or $5 beside €5, would be read on different scales."""
+    first = rows[0][1][column]
+    for line, row in rows:
+        if UNIT.findall(row[column]) != UNIT.findall(first):
+            raise ValueError(
+                f"On line {line}, {name} is {row[column]!r}, but it began with {first!r}. "
+                "Give the whole column in one unit."
+            )
 
 
 def _is_heading(entry: str) -> bool:
     return any(letter.isalpha() and letter not in "eE" for letter in entry) or entry.isalpha()
 
 
-def read_columns(text: str, decimal: str = ".") -> Columns:
+def read_columns(text: str, decimal: str | None = None) -> Columns:
     """Two columns of numbers, under headings or not. No row is left out in silence.
 
-    >>> read_columns("area\\trent\\n30\\t510\\n52,5\\t760", decimal=",")
+    `decimal` is "." or ",". It is needed only if the numbers can be read with either, as 1,200 can.
+
+    >>> read_columns("area\\trent\\n30\\t510\\n52,5\\t760")
     2 rows: area from 30 to 52.5, and rent from 510 to 760.
     """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     rows, names = _rows(text), ("x", "y")
     for line, row in rows:
         if len(row) < 2 or any(row[2:]):
@@ -65,17 +109,7 @@ def read_columns(text: str, decimal: str = ".") -> Columns:
         names = (first or "x", second or "y")
     if len(rows) < 2:
         raise ValueError("A line needs at least two rows of numbers. Paste them into the box.")
-    values = np.array([[_number(entry, decimal) for entry in row[:2]] for _, row in rows])
-    for i, j in np.argwhere(~np.isfinite(values))[:1]:
-        line, row = rows[i]
-        other = "," if decimal == "." else "."
-        advice = "Fill it in, or delete the row."
-        if other in row[j]:
-            advice = (
-                f'If "{other}" marks decimals, write decimal="{other}" in the cell. If it marks '
-                "thousands, turn that off in the spreadsheet and copy the columns again."
-            )
-        elif row[j]:
-            advice = "Leave out units and signs such as % or $, or delete the row."
-        raise ValueError(f"On line {line}, {names[j]} is {row[j]!r}, not a number. {advice}")
+    values = _values(rows, names, decimal)
+    for column, name in enumerate(names):
+        _require_one_unit(rows, column, name)
     return Columns(values[:, 0], values[:, 1], names)
