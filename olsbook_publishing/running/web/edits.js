@@ -17,7 +17,9 @@ export class Edits {
   constructor(storage, cells) {
     Object.assign(this, { storage, cells, unsaved: new Set(), homeless: [] });
     addEventListener("beforeunload", (event) => this.unsaved.size && event.preventDefault());
-    addEventListener("storage", ({ key }) => key?.startsWith(storage.prefix) && this.followOtherTab(key));
+    addEventListener("storage", ({ key }) => key?.startsWith(storage.prefix) && this.followOtherTabs());
+    // A page that Back brings out of the browser's cache has missed those events.
+    addEventListener("pageshow", ({ persisted }) => persisted && this.followOtherTabs());
   }
 
   // An edit is filed under the cell's ID and original, so a renamed cell cannot overwrite another's.
@@ -84,10 +86,11 @@ export class Edits {
     this.homeless.push(edit);
   }
 
-  followOtherTab(key) {
-    const name = key.slice(this.storage.prefix.length);
-    const cell = this.cells.find((cell) => cell.editor && this.nameOf(cell) === name);
-    const text = new Map(this.storage.entries()).get(name)?.text ?? cell?.entry.text;
-    if (cell && text !== cell.text) this.put(cell, text);
+  followOtherTabs() {
+    const kept = new Map(this.storage.entries());
+    for (const cell of this.cells.filter((cell) => cell.editor && !this.unsaved.has(cell))) {
+      const text = kept.get(this.nameOf(cell))?.text ?? cell.entry.text;
+      if (text !== cell.text) this.put(cell, text);
+    }
   }
 }

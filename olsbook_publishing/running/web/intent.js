@@ -83,7 +83,8 @@ if (yourCopy) {
 
   // The theme's own download would hand a student a blank assignment in place of their work.
   const redirect = (event) => {
-    if (!notebook || !event.target.closest("a")?.pathname.endsWith(encodeURI(yourCopy.dataset.notebook))) return;
+    const worked = notebook || keptEdits.entries().length;
+    if (!worked || !event.target.closest("a")?.pathname.endsWith(encodeURI(yourCopy.dataset.notebook))) return;
     event.preventDefault();
     event.stopPropagation();
     yourCopy.querySelector("button").click();
