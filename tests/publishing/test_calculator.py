@@ -67,6 +67,7 @@ def test_each_rule_links_to_a_label_of_its_chapter():
         "softmax(x)",
         "logsumexp(x)",
         "sum(sigmoid(x))",
+        "norm(x)",
         "det(inv(diag(x)))",
         "A @ x",
     ]
