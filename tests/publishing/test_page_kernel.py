@@ -92,6 +92,18 @@ def test_only_the_cells_that_are_needed_run_and_only_once():
     assert (page.run(4), page.ran) == ("6\n", ["0", "2", "4"])
 
 
+@pytest.mark.parametrize("change", ["x.sort()", "z = centre(x)", "view = x[:2]\nview *= 2"])
+def test_a_change_to_an_array_that_the_code_does_not_show_reaches_later_cells(change):
+    start = "import numpy as np\nx = np.array([3.0, 1, 2])\ndef centre(v): v -= v.mean()"
+    exec(f"{start}\n{change}", namespace := {})
+    page = Page(start, change, "print(x)")
+    for _ in range(2):
+        page.run(1)
+        assert page.run(2) == f"{namespace['x']}\n" != "[3. 1. 2.]\n"
+    page.edit(1, "x.sum()")
+    assert page.run(2) == "[3. 1. 2.]\n"
+
+
 def test_a_data_set_that_a_decorator_registers_is_needed():
     register = "@checks.dataset('z')\ndef _(rng): return 42"
     importing = "from olsbook.classroom import checks\n"
@@ -164,6 +176,12 @@ def test_an_absent_library_stops_only_the_cells_that_use_it():
     assert page.run(1) == "2\n"
     page.run(3)
     assert page.end["cause"]["library"] == "absent"
+
+
+def test_a_cell_whose_function_needs_an_absent_library_has_no_run():
+    sources = ["from absent import solve\nx = 1", "def f(): return solve(x)", "def g(): return x"]
+    found = trial([Cell(source, source) for source in sources])
+    assert [cell["library"] for cell in found] == [None, "absent", None]
 
 
 def test_output_is_limited():

@@ -102,6 +102,22 @@ def test_stop_ends_an_endless_loop_and_the_page_goes_on(address, visit):
     assert page.evaluate("olsbookPython.call('math:hypot', 3, 4)") == 5
 
 
+WHOLE_NUMBERS = """import numpy as np
+prices, years = [245000, 312000, 279000], np.arange(2000, 2003)
+y = np.array(prices)
+print(y @ y, (y**2).sum(), repr(years**4), np.vander(years, 4)[0])
+print(np.dot(prices, prices), np.square(prices), np.vander([2000], 4), np.power(10, 12))
+print(np.full(3, 1e5).astype(int) ** 2, np.ones(2, dtype=int) << 40, np.prod(range(1, 20)))
+print(np.repeat(y, np.array([1, 0, 2])), y[np.argsort(y)], np.bincount(years - 2000))"""
+
+
+def test_whole_numbers_wrap_round_only_where_they_do_in_a_notebook(address, visit, capsys):
+    apart = cell_by_id(visit(address, PAGE), "apart")
+    for source in (WHOLE_NUMBERS, "import numpy as np\nprint(np.array([10**5], np.int32) ** 2)"):
+        exec(source, {})
+        expect(run(apart, source)).to_have_text(capsys.readouterr().out)
+
+
 def test_an_exercise_answers_back_by_keyboard_on_a_phone_in_the_dark(address, visit):
     page = visit(address, PAGE, viewport={"width": 360, "height": 640}, color_scheme="dark")
     answer, solution = cells(page, "answer", "solution")
@@ -268,9 +284,9 @@ def test_the_playground_draws_pasted_columns_and_sends_nothing(site, served, vis
     _, empty, box, explorer = page.locator("div.cell").all()
     expect(run(empty, "np.linalg.norm(ob.design_matrix([0]))")).to_contain_text("1.0")
     page.context.on("request", lambda request: asked.append(request.url))
-    box.get_by_role("textbox").fill('a"""\\b\tcost\n1\t2\n2\t4,5\n3\t7')
-    expect(run(explorer)).to_contain_text("On line 3, cost is '4,5'")
-    box.get_by_role("textbox").fill('a"""\\b\tcost\n1\t2\n2\t4.5\n3\t7')
+    box.get_by_role("textbox").fill('a"""\\b\tcost\n1\t2\n2\tn/a\n3\t7')
+    expect(run(explorer)).to_contain_text("On line 3, cost is 'n/a'")
+    box.get_by_role("textbox").fill('a"""\\b\tcost\n1\t2 €\n2\t4,5 €\n3\t7 €')
     box.get_by_role("textbox").press("Shift+Enter")
     expect(explorer).to_contain_text('3 rows: a"""\\b from 1 to 3, and cost from 2 to 7.')
     press(explorer, "The limit")

@@ -9,6 +9,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from .integers import HELPERS, parse_widened
 from .names import set_by
 from .outputs import CELL_FILE, Outputs, describe
 from .plan import Cell
@@ -36,7 +37,7 @@ def _no_input(prompt: object = "") -> NoReturn:
     raise RuntimeError("input() does not work in the page. Write the value in the cell.")
 
 
-_BUILTINS = vars(builtins) | {"input": _no_input}
+_BUILTINS = vars(builtins) | HELPERS | {"input": _no_input}
 
 
 def _cause(error: BaseException, missing: dict[str, Missing]) -> Missing | None:
@@ -78,7 +79,7 @@ def execute(
     with redirect_stdout(outputs), redirect_stderr(outputs), warnings.catch_warnings():
         warnings.showwarning = lambda text, kind, *_: print(f"{kind.__name__}: {text}")
         try:
-            waiting += ast.parse(cell.source, file).body
+            waiting += parse_widened(cell.source, file)
             while waiting:
                 step(waiting[0])
                 del waiting[0]

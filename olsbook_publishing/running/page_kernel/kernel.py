@@ -17,7 +17,7 @@ from .execute import Missing, execute
 from .outputs import Json, Outputs
 from .plan import Cell, Needs, plan
 
-# Using one of these leaves it as it was. A change to an array shows in the code that makes it.
+# Using one of these leaves it as it was. A change to an array is found by comparing it.
 INERT = (numbers.Number, str, range, np.ndarray, np.generic, types.ModuleType, types.NoneType)
 
 
@@ -27,6 +27,12 @@ def _is_stateful(value: Any) -> bool:
     frozen = getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
     function = callable(value) and type(value).__module__ != "__main__"
     return not (isinstance(value, INERT) or function or frozen)
+
+
+def _is_altered(before: Any, after: Any) -> bool:
+    if not isinstance(before, np.ndarray):
+        return False
+    return before.shape != after.shape or before.tobytes() != after.tobytes()
 
 
 def _copies(values: dict[str, Any]) -> dict[str, Any]:
@@ -59,6 +65,7 @@ class Kernel:
         self._namespace: dict[str, Any] = {}
         self._results: dict[str, _Result] = {}
         self._stateful: set[tuple[str, str]] = set()
+        self._altered: set[tuple[str, str]] = set()
 
     def run(self, cells: Sequence[Cell], target: int) -> list[list[int]]:
         """Run a cell. Return, for every cell, the positions of the cells that it needs."""
@@ -85,16 +92,16 @@ class Kernel:
         return result is not None and (result.source, result.inputs) == (cells[index].source, now)
 
     def _bring_up_to_date(self, cells: Sequence[Cell], target: int) -> list[Needs]:
-        """Plan afresh when a cell turns out to leave a stateful value."""
-        planned_with, needs = set(self._stateful), plan(cells, self._stateful)
+        """Plan afresh when a cell turns out to leave a stateful value, or to alter an array."""
+        needs = plan(cells, *(planned_with := (self._stateful, self._altered)))
         while due := [
             i for i in [*needs[target].cells, target] if not self._is_current(cells, i, needs[i])
         ]:
             cell, wanted = cells[due[0]], needs[due[0]]
             self._send({"kind": "start", "cell": cell.id, "waiting": len(due) - 1})
             self._results[cell.id] = self._run_one(cell, self._inputs(cells, wanted), wanted)
-            if self._stateful != planned_with:
-                planned_with, needs = set(self._stateful), plan(cells, self._stateful)
+            if (seen := (self._stateful, self._altered)) != planned_with:
+                planned_with, needs = seen, plan(cells, *seen)
         return needs
 
     def _run_one(self, cell: Cell, inputs: list[_Result], needs: Needs) -> _Result:
@@ -103,16 +110,20 @@ class Kernel:
             known |= earlier.values
         missing = {name: why for name, why in known.items() if isinstance(why, Missing)}
         given = {name: value for name, value in known.items() if name not in missing}
-        given |= _copies({name: given[name] for name in needs.names & given.keys()})
-        self._enter(given)
+        copies = _copies({name: given[name] for name in needs.names & given.keys()})
+        self._enter(given | copies)
 
         outputs = Outputs(lambda output: self._send(output | {"cell": cell.id}))
         outcome = execute(cell, self._namespace, missing, outputs)
 
+        altered = {name for name, after in copies.items() if _is_altered(given[name], after)}
+        self._altered = {pair for pair in self._altered if pair[0] != cell.id}
+        self._altered |= {(cell.id, name) for name in altered}
+        gives = needs.gives | altered
         values = {
             name: value
             for name, value in self._namespace.items()
-            if name in needs.gives or (name not in given and not name.startswith("__"))
+            if name in gives or (name not in given and not name.startswith("__"))
         } | outcome.missing
         self._stateful = {pair for pair in self._stateful if pair[0] != cell.id}
         self._stateful |= {(cell.id, name) for name in values if _is_stateful(values[name])}

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from .names import ANY, Names, names_of
 
 READS_ANYTHING = {"globals", "locals", "vars", "dir", "eval", "exec"}
+Seen = Container[tuple[str, str]]
+"""What running has shown, as pairs of a cell's ID and a name."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,12 @@ def _with_deferred(reads: set[str], origins: Mapping[str, _Origin]) -> set[str]:
     return set(origins) if wanted & READS_ANYTHING else wanted & origins.keys()
 
 
-def plan(cells: Sequence[Cell], stateful: Container[tuple[str, str]] = ()) -> list[Needs]:
+def plan(cells: Sequence[Cell], stateful: Seen = (), altered: Seen = ()) -> list[Needs]:
     """The needs of each cell.
 
-    `stateful` holds a cell's ID and a name, where that cell leaves a value that changes when it is
-    used, such as a random generator. Each cell that uses it then needs the one that used it last.
+    `stateful` has the values that change when they are used, such as a random generator. Each cell
+    that uses one needs the cell that used it last. `altered` has the arrays that a cell changed in
+    place, which its code need not show.
 
     >>> sources = ["x = 1", "y = 2", "z = x + 1", "print(z)"]
     >>> plan([Cell(source, source) for source in sources])[-1].cells
@@ -72,6 +75,7 @@ def plan(cells: Sequence[Cell], stateful: Container[tuple[str, str]] = ()) -> li
         wanted = _with_deferred(names.reads, origins)
         direct = {origins[name].cell for name in wanted}
         used_up = {name for name in wanted if origins[name].stateful or name in changed_by_calls}
+        used_up |= {name for name in wanted if (cell.id, name) in altered}
         gives = set() if cell.check else names.binds | names.changes | used_up
         needs.append(Needs(sorted(direct.union(*(needs[i].cells for i in direct))), wanted, gives))
         in_reach = frozenset().union(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from .integers import print_as_in_a_notebook
 from .kernel import Kernel
 from .plan import Cell
 
@@ -20,6 +21,7 @@ def write_files(files: dict[str, str]) -> None:
 
 def serve(post: Callable[[str], None]) -> Callable[[str], str]:
     """A function from a request to its reply. Meanwhile `post` gets each event of a run."""
+    print_as_in_a_notebook()
     kernel = Kernel(lambda event: post(json.dumps(event)))
 
     def reply(request: dict[str, Any]) -> Any:

@@ -20,11 +20,13 @@ def trial(cells: list[Cell]) -> list[dict[str, Any]]:
     def attempt(page: list[Cell], index: int) -> dict[str, Any]:
         cell, needs = page[index], kernel.run(page, index)[index]
         error, library = endings[cell.id]["error"], (endings[cell.id]["cause"] or {}).get("library")
-        if not library and (error or cell.check):
-            # For want of an answer, a cell may stop before it comes to the name that is absent.
-            ended = [endings[page[i].id] for i in [*needs, index]]
-            absent = {name: why for ending in ended for name, why in ending["absent"].items()}
-            library = min((absent[name] for name in cell.names.reads & absent.keys()), default=None)
+        # A function's names are not looked up until it is called. And for want of an answer, a
+        # cell may stop before it comes to the name that is absent.
+        unreached = set[str]().union(*cell.names.deferred.values())
+        unreached |= cell.names.reads if error or cell.check else set()
+        ended = [endings[page[i].id] for i in [*needs, index]]
+        absent = {name: why for ending in ended for name, why in ending["absent"].items()}
+        library = library or min((absent[name] for name in unreached & absent.keys()), default=None)
         return {"needs": needs, "library": library, "error": error}
 
     found = [attempt(cells, index) for index in range(len(cells))]
