@@ -59,18 +59,16 @@ def _values(rows: Rows, names: tuple[str, str], decimal: str | None) -> ob.Matri
     values = max(readings, key=lambda reading: np.isfinite(reading).sum())
     for i, j in np.argwhere(~np.isfinite(values))[:1]:
         line, row = rows[i]
-        advice = "Correct it" if row[j] else "Fill it in"
-        raise ValueError(
-            f"On line {line}, {names[j]} is {row[j]!r}, which is not a number written like the "
-            f"others. {advice}, or delete the row."
-        )
+        unread = f"{row[j]!r}, which is not a number written like the others. Correct it"
+        fault = unread if row[j] else "empty. Fill it in"
+        raise ValueError(f"On pasted line {line}, {names[j]} is {fault}, or delete the row.")
     if all(np.isfinite(reading).all() for reading in readings):
         for i, j in np.argwhere(readings[0] != readings[-1])[:1]:
             line, row = rows[i]
             point, comma = (f"{reading[i, j]:.10g}" for reading in readings)
             raise ValueError(
-                f"On line {line}, {names[j]} is {row[j]!r}, which can be read in two ways. In the "
-                f'cell, write decimal="." if it means {point}, or decimal="," if it means {comma}.'
+                f"On pasted line {line}, {names[j]} is {row[j]!r}, which can be read in two ways. "
+                f'Write decimal="." if it means {point}, or decimal="," if it means {comma}.'
             )
     return values
 
@@ -81,7 +79,7 @@ def _require_one_unit(rows: Rows, column: int, name: str) -> None:
     for line, row in rows:
         if UNIT.findall(row[column]) != UNIT.findall(first):
             raise ValueError(
-                f"On line {line}, {name} is {row[column]!r}, but it began with {first!r}. "
+                f"On pasted line {line}, {name} is {row[column]!r}, but it began with {first!r}. "
                 "Give the whole column in one unit."
             )
 
@@ -103,7 +101,7 @@ def read_columns(text: str, decimal: str | None = None) -> Columns:
     rows, names = _rows(text), ("x", "y")
     for line, row in rows:
         if len(row) < 2 or any(row[2:]):
-            raise ValueError(f"Line {line} is {row}, which is not two columns. Copy just x and y.")
+            raise ValueError(f"Pasted line {line} is {row}, not two columns. Copy just x and y.")
     if rows and all(_is_heading(entry) for entry in rows[0][1] if entry):
         first, second, *_ = rows.pop(0)[1]
         names = (first or "x", second or "y")

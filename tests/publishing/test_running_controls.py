@@ -285,7 +285,7 @@ def test_the_playground_draws_pasted_columns_and_sends_nothing(site, served, vis
     expect(run(empty, "np.linalg.norm(ob.design_matrix([0]))")).to_contain_text("1.0")
     page.context.on("request", lambda request: asked.append(request.url))
     box.get_by_role("textbox").fill('a"""\\b\tcost\n1\t2\n2\tn/a\n3\t7')
-    expect(run(explorer)).to_contain_text("On line 3, cost is 'n/a'")
+    expect(run(explorer)).to_contain_text("On pasted line 3, cost is 'n/a'")
     box.get_by_role("textbox").fill('a"""\\b\tcost\n1\t2 €\n2\t4,5 €\n3\t7 €')
     box.get_by_role("textbox").press("Shift+Enter")
     expect(explorer).to_contain_text('3 rows: a"""\\b from 1 to 3, and cost from 2 to 7.')
