@@ -15,7 +15,11 @@ function textBox(words, onEnter) {
   const options = { rows: 2, spellcheck: false, autocapitalize: "off", onfocus: () => python.start() };
   const box = withProperties(element("textarea", ""), options);
   box.setAttribute("autocorrect", "off");
-  box.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), onEnter());
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    onEnter();
+  });
   return [box, element("label", "", words, box)];
 }
 
@@ -77,18 +81,19 @@ function calculator(root) {
   const fromAddress = (search) => {
     const given = new URLSearchParams(search);
     const list = (name) => given.get(name)?.split(",").filter(Boolean) ?? [];
-    problem = { variable: given.get("by") ?? "", scalars: list("scalars"), symmetric: list("symmetric") };
+    problem = { variable: given.get("by") ?? "", scalars: list("scalars"), symmetric: list("symmetric"), chosen: [] };
     box.value = given.get("f") ?? "";
   };
 
-  function showNames({ names: all, variable, shapes }) {
+  function showNames({ names: all, variable, scalars, shapes }) {
     const focused = [...names.querySelectorAll("select")].indexOf(document.activeElement);
     const kinds = all.map((name) => {
       const [usual, other] = name[0] === name[0].toLowerCase() ? ["vector", []] : ["matrix", ["symmetric"]];
-      const kind = problem.scalars.includes(name) ? "number" : problem.symmetric.includes(name) ? "symmetric" : usual;
+      const kind = scalars.includes(name) ? "number" : problem.symmetric.includes(name) ? "symmetric" : usual;
       const choose = ({ target }) => {
         for (const [list, word] of [["scalars", "number"], ["symmetric", "symmetric"]])
           problem[list] = [...problem[list].filter((n) => n !== name), ...(target.value === word ? [name] : [])];
+        problem.chosen.push(name);
         work();
       };
       const shape = kind === "number" ? "" : (shapes?.[name] ?? "");
@@ -99,15 +104,20 @@ function calculator(root) {
     names.querySelectorAll("select")[focused]?.focus();
   }
 
-  async function work() {
-    const reply = await run("work", { ...problem, expression: box.value });
+  // A link says what each name is, so nothing is guessed for it.
+  async function work({ guess = true } = {}) {
+    const reply = await run("work", { ...problem, expression: box.value }, guess);
     result.replaceChildren();
     if (!reply?.names) return names.replaceChildren();
     problem.variable = reply.variable;
+    // A guess is made afresh for each expression, so it is shown and linked to, but not kept.
+    const taken = { ...problem, scalars: reply.scalars };
+    if (!guess) problem.chosen = [...reply.names];
     const query = new URLSearchParams({ f: box.value, by: reply.variable });
     for (const list of ["scalars", "symmetric"]) {
-      problem[list] = problem[list].filter((name) => reply.names.includes(name));
-      if (problem[list].length) query.set(list, problem[list]);
+      const present = taken[list].filter((name) => reply.names.includes(name));
+      if (present.length) query.set(list, present);
+      problem[list] = problem[list].filter((name) => present.includes(name));
     }
     history.replaceState(history.state, "", `?${query}`);
     showNames(reply);
@@ -131,7 +141,7 @@ function calculator(root) {
     const [expression, variable, ...kinds] = [...item.querySelectorAll("code")].map((code) => code.textContent);
     const isMatrix = (name) => name[0] !== name[0].toLowerCase();
     const use = () => {
-      problem = { variable, scalars: kinds.filter((name) => !isMatrix(name)), symmetric: kinds.filter(isMatrix) };
+      problem = { variable, scalars: kinds.filter((name) => !isMatrix(name)), symmetric: kinds.filter(isMatrix), chosen: [] };
       box.value = expression;
     };
     return { use, name: item.textContent.split(":")[0].trim() };
@@ -140,10 +150,10 @@ function calculator(root) {
     examples[pick.selectedIndex - 1]?.use();
     work();
   });
-  const go = withProperties(button("Differentiate", work), { className: "ols-main" });
+  const go = withProperties(button("Differentiate", () => work()), { className: "ols-main" });
   root.replaceChildren(label, element("div", "ols-row", go, element("label", "", "Example ", pick)), line, names, result);
   fromAddress(location.search);
-  box.value ? work() : examples[0].use();
+  box.value ? work({ guess: false }) : examples[0].use();
 }
 
 function practice(root) {

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from page_cells import need_runtime
 from playwright.sync_api import expect
 
 import olsbook as ob
@@ -97,7 +98,28 @@ def test_practice_problems_vary_and_mark_their_own_answers(level):
         assert not page_calculator.mark(problem, f"1 + {problem['code']}")["ok"]
 
 
-def test_the_calculator_works_an_expression_and_keeps_it_in_the_address(served, visit):
+@pytest.mark.parametrize(
+    ("expression", "chosen", "scalars"),
+    [
+        ("norm(X @ w - y)**2 / n + lam * norm(w)**2", [], ["lam", "n"]),
+        ("norm(X @ w - y)**2 + sum(lam * w**2)", ["lam"], []),
+        ("alpha @ K @ alpha", [], []),
+    ],
+)
+def test_the_page_takes_lam_for_a_number_where_it_can(expression, chosen, scalars):
+    problem = {"expression": expression, "variable": "", "scalars": [], "symmetric": []}
+    reply = page_calculator.work(problem | {"chosen": chosen}, guess=True)
+    assert reply["scalars"] == scalars and "error" not in reply
+
+
+def enter(box, text):
+    """Key by key, since `fill` gets past a box that swallows keys."""
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(f"{text}\n")
+
+
+def test_the_calculator_works_an_expression_and_keeps_it_in_the_address(site, served, visit):
+    need_runtime(site)
     page = visit(served, PAGE, viewport={"width": 390, "height": 844})
     tool = page.locator(".ols-calculator")
     result, steps = tool.locator(".ols-result code"), tool.locator(".ols-steps li")
@@ -118,26 +140,32 @@ def test_the_calculator_works_an_expression_and_keeps_it_in_the_address(served, 
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert Axe().run(page, ".ols-calculator").response["violations"] == []
 
-    tool.get_by_label("Expression").fill("<b>x</b>^2")
-    tool.get_by_label("Expression").press("Enter")
+    enter(tool.get_by_label("Expression"), "<b>x</b>^2")
     expect(tool.get_by_role("status")).to_contain_text("Type a power as **")
-    tool.get_by_label("Expression").fill("x @ A @ x")
-    tool.get_by_label("Expression").press("Enter")
+    enter(tool.get_by_label("Expression"), "x @ A @ x")
     expect(result).to_have_text("(A + A.T) @ x")
     tool.get_by_label("A is").select_option("symmetric")
     expect(result).to_have_text("2 * A @ x")
     page.reload()
     expect(result).to_have_text("2 * A @ x")
 
+    enter(tool.get_by_label("Expression"), "lam * sum(x)")
+    expect(tool.get_by_label("lam is")).to_have_value("number")
+    tool.get_by_label("lam is").select_option("vector")
+    expect(result).to_contain_text("outer(lam")
+    page.reload()
+    expect(result).to_contain_text("outer(lam")
 
-def test_practice_checks_an_answer_and_hints_with_the_next_step(served, visit):
+
+def test_practice_checks_an_answer_and_hints_with_the_next_step(site, served, visit):
+    need_runtime(site)
     tool = visit(served, PAGE).locator(".ols-practice")
     tool.get_by_label("Level").select_option(index=1)
+    expect(tool.locator(".ols-question")).to_be_visible()
     problem = [tool.locator(f".ols-{part}").inner_text() for part in ("question", "variable")]
     right = ob.derive(*problem, scalars=["lam"], symmetric=["S"]).code
     for answer, verdict in [(f"-({right})", "wrong sign"), (right, "Correct.")]:
-        tool.get_by_label("Your answer").fill(answer)
-        tool.get_by_role("button", name="Check").click()
+        enter(tool.get_by_label("Your answer"), answer)
         expect(tool.get_by_role("status")).to_contain_text(verdict)
     tool.get_by_role("button", name="Hint").click()
     expect(tool.locator(".ols-steps li")).to_have_count(1)
