@@ -32,7 +32,7 @@ def _is_stateful(value: Any) -> bool:
 def _is_altered(before: Any, after: Any) -> bool:
     if not isinstance(before, np.ndarray):
         return False
-    return before.shape != after.shape or before.tobytes() != after.tobytes()
+    return (before.shape, before.tobytes()) != (after.shape, after.tobytes())
 
 
 def _copies(values: dict[str, Any]) -> dict[str, Any]:
