@@ -19,6 +19,11 @@ def as_frame(value: Any) -> Any:
     return frame if isinstance(frame, narwhals.DataFrame | narwhals.Series) else None
 
 
+def wrapped(value: Any) -> Any:
+    """`value`, as narwhals' own if it is a frame or series, which is then quick to ask about."""
+    return value if (frame := as_frame(value)) is None else frame
+
+
 def column_names(value: Any) -> list[str] | None:
     """The labels of a data frame's columns, or a series' name."""
     if (frame := as_frame(value)) is None:

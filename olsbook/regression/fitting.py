@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from olsbook.engine.table import Integers, Table
 from olsbook.inputs import Vector, as_finite, column_names
+from olsbook.inputs.frames import wrapped
 from olsbook.regression.dependence import relations, shortest_solution
 from olsbook.regression.reading import read_table
 from olsbook.regression.result import Fit, RankWarning
@@ -36,6 +37,7 @@ def fit(x: ArrayLike, y: ArrayLike, intercept: bool = True) -> Fit:
     >>> model.coef, model.stderr.round(4), round(model.r2, 4)
     (array([2.2, 0.6]), array([0.9381, 0.2828]), 0.6)
     """
+    x, y = wrapped(x), wrapped(y)
     table = read_table(x, y, intercept)
     if (solution := solve(table)) is None:  # Only now is it worth looking for the bad entry.
         as_finite(x, "x")
