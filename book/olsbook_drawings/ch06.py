@@ -148,7 +148,7 @@ def directions(x: Vector, y: Vector, steps: int = 30) -> Explorer:
     X = ob.design_matrix(x)
     eigenvalues = np.linalg.eigvalsh(X.T @ X)[::-1]
     best, limit, k = ob.best_learning_rate(X), ob.max_learning_rate(X), np.arange(steps + 1)
-    span = np.array([0, 1 / eigenvalues[0], 1.25 * limit])
+    span = np.array([0, 1 / eigenvalues[0], 1.3 * limit])
     looks = [("residual", "steep direction v₁", False), ("other", "gentle direction v₂", True)]
 
     def frame(rate: float) -> Frame:
@@ -157,7 +157,8 @@ def directions(x: Vector, y: Vector, steps: int = 30) -> Explorer:
         for factor, eigenvalue, (color, name, dash) in zip(
             factors, eigenvalues, looks, strict=True
         ):
-            errors.append(line(k, factor**k, color=color, dash=dash, size=1.5, label=name))
+            error = np.clip(factor**k, -100, 100)  # far outside the panel, a line is not drawn
+            errors.append(line(k, error, color=color, dash=dash, size=1.5, label=name))
             sizes.append(line(span, abs(1 - span * eigenvalue), color=color, dash=dash))
             sizes.append(points(rate, abs(factor), color=color, size=9, drag="rate"))
         worst = round(abs(factors).max(), 9)
@@ -181,7 +182,7 @@ def directions(x: Vector, y: Vector, steps: int = 30) -> Explorer:
         {"rate": Slider("Learning rate μ", rates, 0.84 * limit, show=".4g", marks=marks)},
         [
             Panel(Axis("step", 0, steps), Axis("error ÷ starting error", -1.5, 1.5)),
-            Panel(Axis("learning rate μ", 0, span[-1]), Axis("|1 − μλ|", -0.05, 1.55)),
+            Panel(Axis("learning rate μ", 0, span[-1]), Axis("|1 − μλ|", -0.05, 1.6)),
         ],
         alt="The error along each eigenvector at each step, beside the size of the factor that "
         "multiplies it for every learning rate.",
