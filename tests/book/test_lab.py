@@ -39,6 +39,11 @@ EXERCISE = [
 ]
 HEADING = "Span, basis: why both?"
 LINK = "[On to the end](long.ipynb#span-basis-why-both)"
+REFERENCE = {
+    "identity-sheet.md": "Derivatives by a matrix",
+    "api.md": "Regression",
+    "assignments.md": "Handing in",
+}
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +61,10 @@ def url(browser, tmp_path_factory):
     }
     for name, cells in notebooks.items():
         nbformat.write(tidy(new_notebook(cells=cells)), folder / f"{name}.ipynb")
-    link = new_markdown_cell(with_lab_anchors(LINK, folder))
+    for name in REFERENCE:
+        shutil.copy(BOOK / name, folder)
+    others = "".join(f"\n\n[Read {name}]({name})" for name in REFERENCE)
+    link = new_markdown_cell(with_lab_anchors(LINK, folder) + others)
     nbformat.write(tidy(new_notebook(cells=[link])), folder / "link.ipynb")
     with jupyterlab(folder) as address:
         yield address
@@ -87,6 +95,17 @@ def test_a_link_lands_on_a_section_of_another_chapter(page, url):
     expect(link).to_have_attribute("href", re.compile("/files/"))  # JupyterLab has taken it over
     link.click()
     expect(page.get_by_role("heading", name=HEADING)).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("name", REFERENCE)
+def test_a_link_opens_a_reference_page_as_a_page(page, url, name):
+    page.goto(url("link.ipynb"))
+    link = page.get_by_role("link", name=f"Read {name}")
+    expect(link).to_have_attribute("href", re.compile("/files/"))
+    link.click()
+    viewer = page.locator(".jp-MarkdownViewer")
+    expect(viewer.get_by_role("heading", name=REFERENCE[name])).to_be_visible()
+    assert not re.search(r"Unknown (Directive|Role)|:::|\$", viewer.inner_text())
 
 
 def test_the_learning_rate_slider_crosses_the_limit(page, url, cross_the_limit):

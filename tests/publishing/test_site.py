@@ -172,6 +172,7 @@ def test_without_scripts_formulas_and_solutions_can_be_read(site, browser):
     expect(solution.locator("math").first).to_be_hidden()
     solution.locator("summary").first.click()
     expect(solution.locator("math").first).to_be_visible()
+    expect(page.get_by_role("button")).to_have_count(1)  # the download, which needs no script
     page.close()
 
 
