@@ -59,6 +59,13 @@ def _lighten(app: Sphinx, page: str, template: str, context: dict[str, Any], _: 
     context["body"] = re.sub(thebe, "", context.get("body", ""))
 
 
+def _draw_once(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
+    """Our deferred scripts fill in parts of the page, so it is first drawn after they have run."""
+    for script in context["script_files"]:
+        if "defer" in script.attributes:
+            script.attributes["blocking"] = "render"
+
+
 def _size_images(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
     """Give each picture its size, so that the text below does not move when it arrives."""
     sources = {name: path for path, name in app.builder.images.items()}
@@ -75,4 +82,5 @@ def connect(app: Sphinx) -> None:
     app.connect("config-inited", _configure)
     app.connect("builder-inited", _write_assets)
     app.connect("html-page-context", _lighten, priority=900)
+    app.connect("html-page-context", _draw_once, priority=900)
     app.connect("html-page-context", _size_images)

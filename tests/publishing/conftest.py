@@ -74,9 +74,7 @@ def visit(browser):
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.goto(f"{base}/{path}")
-        page.add_style_tag(
-            content="* { scroll-behavior: auto !important; transition: none !important }"
-        )
+        page.add_style_tag(content="* { animation: none !important; transition: none !important }")
         return page
 
     yield open_page
