@@ -76,7 +76,8 @@ def test_an_edit_reaches_the_cells_and_the_explorer_that_use_it(address, visit):
     )
     expect(run(scale, "scale = 1 / 0")).to_contain_text("Line 1: scale = 1 / 0\nZeroDivisionError")
     expect(run(total)).to_contain_text("It needs an earlier cell, which failed")
-    expect(run(apart, "import pandas\npandas.Series()")).to_contain_text("but not pandas")
+    expect(run(apart, "import scipy\nscipy.linalg")).to_contain_text("but not scipy")
+    expect(run(apart, "import olsbook\nolsbook.datasets.penguins()")).to_contain_text("not pandas")
     markup = "<img src=x onerror=alert(1)>"
     shown = (
         f"class A:\n  def _repr_html_(self): return 'no'\n  def __repr__(self): return {markup!r}"
