@@ -45,7 +45,10 @@ RUN = """async (cell) => {
     while (cell.ariaBusy) await new Promise((done) => setTimeout(done, 10));
     return seconds;
 }"""
-LOADED = "performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd / 1000"
+# From navigation to the frame after the load event, so that both sides have paid for their layout.
+LOADED = """() => new Promise((done) => {
+    requestAnimationFrame(() => setTimeout(() => done(performance.now() / 1000)));
+})"""
 
 
 @contextmanager
@@ -86,7 +89,7 @@ def open_cell(context, address, words):
 
 def times(browser, host, site, wheel, rounds):
     """Medians of rounds in which the two sides take turns, each with an empty cache."""
-    bare, first, again, loads = [], [], [], {"**/nothing": [], "**/olsbook-run.*": []}
+    bare, first, again, loads = [], [], [], {"*/nothing": [], "*/olsbook-run.js*": []}
     for _ in range(rounds):
         with browser.new_context() as context:
             page = context.new_page()
@@ -96,10 +99,12 @@ def times(browser, host, site, wheel, rounds):
             cell = open_cell(context, f"{site}/{CHAPTER}", SMALL_CELL)
             first.append(cell.evaluate(RUN))
             again += [cell.evaluate(RUN) for _ in range(10)]
-        for blocked, seconds in loads.items():
+        for blocked, seconds in 3 * list(loads.items()):
             with browser.new_context() as context:
-                context.route(blocked, lambda route: route.abort())
-                page = context.new_page()
+                # Playwright's own routing would add a delay to every request.
+                session = context.new_cdp_session(page := context.new_page())
+                session.send("Network.enable")
+                session.send("Network.setBlockedURLs", {"urls": [blocked]})
                 page.goto(f"{site}/{CHAPTER}")
                 seconds.append(page.evaluate(LOADED))
     return map(statistics.median, (bare, first, again, *loads.values()))
