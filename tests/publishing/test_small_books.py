@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -15,6 +16,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 from olsbook_publishing.refresh import tidy
+from olsbook_publishing.serve import server
 from olsbook_publishing.wheel import wheel_path
 
 ROOT = Path(__file__).parents[2]
@@ -64,8 +66,11 @@ def test_without_npm_the_site_is_whole_and_the_build_says_what_is_missing(tmp_pa
     expect(page.locator(f"a[href='{colab}']")).to_have_count(1)
     first = nbformat.read(site / "_sources/a.ipynb", as_version=4).cells[0].source
     assert f"olsbook[notebooks] @ https://example.org/course/{wheel_path()}" in first
-    search = visit(site.as_uri(), "search.html")
-    expect(search.locator("script[src*='searchindex.js']")).to_have_count(1)
+    with server(site) as files:
+        threading.Thread(target=files.serve_forever, daemon=True).start()
+        search = visit(f"http://127.0.0.1:{files.server_port}", "search.html?q=gradient")
+        expect(search.locator("#search-results li")).to_contain_text(["The gradient is"])
+        files.shutdown()
 
 
 def test_serve_builds_the_site_and_prints_its_address(tmp_path, no_npm):
