@@ -183,6 +183,14 @@ def test_edits_outlive_a_reload_and_run_in_a_real_kernel(address, visit):
     expect(run(total)).to_have_text("12")
 
 
+def test_the_copy_button_gives_the_edited_code_with_its_lines(address, visit):
+    page = visit(address, PAGE, permissions=["clipboard-read", "clipboard-write"])
+    write(apart := cell_by_id(page, "apart"), source := "def f():\n    return 1\n\n\nf()")
+    apart.locator(".cell_input").hover()
+    apart.locator(".cell_input .copybtn").click()
+    assert page.evaluate("navigator.clipboard.readText()") == source
+
+
 def test_two_tabs_keep_each_others_edits(address, browser):
     with browser.new_context() as context:
         first, second = context.new_page(), context.new_page()

@@ -50,6 +50,12 @@ function tabKey() {
 export function codeEditor(pre, original, locked, onChange) {
   const doc = "typed" in pre.dataset ? pre.textContent.replace(/\n$/, "") : original;
   const runKeys = ["Shift-Enter", "Mod-Enter", "Ctrl-Enter"].map((key) => ({ key, run: () => true }));
+  // The theme's copy button takes the text that has this ID. The editor's own has no line breaks.
+  const copied = Object.assign(document.createElement("span"), { id: pre.id, hidden: true, textContent: doc });
+  const changed = ({ state }) => {
+    copied.textContent = state.doc.toString();
+    onChange();
+  };
   const view = new EditorView({
     doc,
     selection: selectionIn(pre, doc.length),
@@ -60,13 +66,13 @@ export function codeEditor(pre, original, locked, onChange) {
       [history(), bracketMatching(), closeBrackets(), EditorState.readOnly.of(locked)],
       getComputedStyle(pre).whiteSpace === "pre-wrap" ? EditorView.lineWrapping : [],
       EditorView.contentAttributes.of({ "aria-label": "Code", "aria-keyshortcuts": "Shift+Enter" }),
-      EditorView.updateListener.of((update) => update.docChanged && onChange()),
+      EditorView.updateListener.of((update) => update.docChanged && changed(update)),
     ],
   });
   // A block of the same kind takes the theme's font and spacing, so the page does not move.
-  const holder = Object.assign(document.createElement("pre"), { id: pre.id, className: "ols-editor" });
+  const holder = Object.assign(document.createElement("pre"), { className: "ols-editor" });
   const focused = document.activeElement === pre;
-  holder.append(view.dom);
+  holder.append(view.dom, copied);
   pre.replaceWith(holder);
   if (focused) view.focus();
   return {
