@@ -13,7 +13,7 @@ from olsbook.figures import player
 WEB = Path(__file__).with_name("web")
 TEMPLATES = Path(__file__).with_name("templates")
 # What Jupyter Book adds to every page and the book does not use. Thebe's point at a CDN.
-UNUSED = re.compile("thebe|toggle(button|hint|open)|design-tabs", re.IGNORECASE)
+UNUSED = re.compile("thebe|toggle(button|hint|open)|design-tabs|sphinx_highlight", re.IGNORECASE)
 UNSIZED = re.compile(r'<img (?![^>]*\b(?:width|style)=)(?=[^>]*src="[./]*_images/([^"]+\.png)")')
 
 
