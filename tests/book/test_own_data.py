@@ -173,6 +173,7 @@ def test_a_misread_file_ends_in_an_error_that_names_the_cause(run, name):
         ("mass + bill", "needs a ~"),
         ("mass ~ bill + bill**2", r"lose its power.*I\(a\*\*2\)"),
         ("mass ~ log(bill)^2", "lose its power"),
+        ("mass ~ bill | sex", r"Add a group g as \+ C"),
         ("mass ~ bill (mm)", "backticks"),
     ],
 )
