@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from olsbook.inputs import Array, as_finite, as_floats, as_positive, checked
+from olsbook.inputs import Array, as_finite, as_numbers, as_positive, checked
 
 Function = Callable[[Array], Any]
 
@@ -17,20 +17,20 @@ def as_function(f: object, name: str) -> Function:
     return f
 
 
-def as_scalar_function(f: Function, name: str) -> Callable[[Array], float]:
-    """Wrap f so that it returns one float, or says that it cannot."""
+def as_scalar_function(f: Function, name: str) -> Function:
+    """Wrap f so that it returns one float, or says that it cannot. A float32 stays one."""
     as_function(f, name)
 
-    def value(theta: Array) -> float:
+    def value(theta: Array) -> Any:
         if isinstance(result := f(theta.copy()), float):
             return result
-        result = as_floats(result, "f(theta)")
+        result = as_numbers(result, "f(theta)")
         if result.size != 1:
             raise ValueError(
                 f"f must return one number, but it returned shape {result.shape}. "
                 "Sum the entries, or use numerical_jacobian."
             )
-        return float(result.item())
+        return result.flat[0] if result.dtype == np.float32 else float(result.item())
 
     return value
 

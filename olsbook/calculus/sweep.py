@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olsbook.calculus.differences import Function, as_function, as_scalar_function
-from olsbook.inputs import Array, Matrix, as_finite, as_floats, checked
+from olsbook.inputs import Array, Matrix, as_finite, as_numbers, checked
 
 RATIO = 5.3  # between steps: not a round number, so that rounding errors do not repeat
 ENOUGH = 1e-8  # the relative error at which a sweep stops
@@ -119,9 +119,11 @@ def _sweep(f: Function, theta: Array, here: Array, rows: NDArray[Any]) -> Partia
                 steps = [step, long, take(h)] if upwards else [take(h), short, step]
         # Shorter steps cannot help where longer ones did.
         going |= ~trusted | (doubt > ENOUGH * abs(slope)) & (RATIO * doubt >= _error(*start))
-    # Where f is flat up to the edge of its domain, its round-off can hide this much slope.
-    cut_short = ~trusted & (EPS * abs(here) / size[:, None] > SMOOTH * abs(slope).max(axis=0))
-    lost = ~seen & (doubt > SMOOTH * swing) & ((swing > 0) | cut_short) | np.isinf(doubt)
+    # A flat f can hide this much slope, which matters in float32 or if its domain ended the sweep.
+    single = here.dtype == np.float32
+    hidden = abs(here) / size[:, None] * (EPS32 if single else EPS)
+    unproven = (single | ~trusted) & (hidden > SMOOTH * abs(slope).max(axis=0))
+    lost = ~seen & (doubt > SMOOTH * swing) & ((swing > 0) | unproven) | np.isinf(doubt)
     return Partials(slope, doubt, (jump != 0) & (doubt > SMOOTH * abs(jump)), lost)
 
 
@@ -212,4 +214,4 @@ def numerical_jacobian(f: Function, x: Array) -> Matrix:
            [1., 0.],
            [0., 3.]])
     """
-    return _slopes(lambda v: as_floats(f(v), "f(x)").flatten(), x).T
+    return _slopes(lambda v: as_numbers(f(v), "f(x)").flatten(), x).T

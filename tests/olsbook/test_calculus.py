@@ -272,4 +272,7 @@ def test_shifted_scaled_and_retyped_functions_are_right_or_refused(kind, rtol):
 def test_a_true_gradient_is_not_called_wrong_where_float32_makes_f_constant():
     check = ob.check_gradient(lambda t: np.float32(1e8 + np.sin(t[0])), np.cos, [1.0])
     assert check.verdict == "cannot tell"
+    with pytest.raises(ValueError, match="round-off"):
+        ob.numerical_gradient(lambda t: np.float32(1e8 + np.sin(t[0])), [1.0])
+    assert ob.numerical_gradient(lambda t: np.float32(t[0] ** 2 + 100), [3, 1])[1] == 0
     assert ob.check_gradient(lambda t: t[0] ** 2, lambda t: 2 * t, [3, 1]).verdict == "wrong"
