@@ -1,27 +1,18 @@
-"""Least squares through matrix derivatives: the code that the book calls."""
+"""Least squares through matrix derivatives: the code that the book calls.
+
+Start with model.py, solvers.py and descent/loops.py, which the chapters print. The book's API page
+has the parameters, the result and an example for each name.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from olsbook.calculus import (
-    GradientCheck,
-    central_difference,
-    check_gradient,
-    forward_difference,
-    numerical_gradient,
-    numerical_jacobian,
-)
-from olsbook.descent import (
-    Run,
-    best_learning_rate,
-    best_momentum,
-    gradient_descent,
-    line_search_descent,
-    max_learning_rate,
-    momentum_step,
-    plain_descent,
-)
-from olsbook.descent.batches import batch_gradient
+from olsbook.calculus.check import GradientCheck, check_gradient
+from olsbook.calculus.differences import central_difference, forward_difference
+from olsbook.calculus.sweep import numerical_gradient, numerical_jacobian
+from olsbook.descent.fast import Run, gradient_descent
+from olsbook.descent.loops import batch_gradient, line_search_descent, momentum_step, plain_descent
+from olsbook.descent.rates import best_learning_rate, best_momentum, max_learning_rate
 from olsbook.inputs import Array, Matrix, Vector
 from olsbook.model import design_matrix, gradient, loss
 from olsbook.solvers import (
@@ -46,69 +37,28 @@ if TYPE_CHECKING:
     from olsbook.weighted import solve_weighted
 
 __all__ = [
-    "Answer",
-    "Array",
-    "Derivative",
-    "Fit",
-    "GradientCheck",
-    "Matrix",
-    "RankWarning",
-    "Run",
-    "Step",
-    "Vector",
-    "back_substitute",
-    "batch_gradient",
-    "best_learning_rate",
-    "best_momentum",
-    "central_difference",
-    "check_gradient",
-    "compact_svd",
-    "datasets",
-    "derive",
-    "design_matrix",
-    "fit",
-    "forward_difference",
-    "gauss_newton",
-    "gradient",
-    "gradient_descent",
-    "gram_schmidt",
-    "line_search_descent",
-    "loss",
-    "max_learning_rate",
-    "momentum_step",
-    "numerical_gradient",
-    "numerical_jacobian",
-    "plain_descent",
-    "pseudoinverse",
-    "show_source",
-    "solve_cholesky",
-    "solve_inverse",
-    "solve_qr",
-    "solve_ridge",
-    "solve_svd",
-    "solve_weighted",
-]
+    "Array", "Matrix", "Vector", "datasets", "show_source", "design_matrix", "loss", "gradient",
+    "solve_inverse", "solve_cholesky", "solve_qr", "back_substitute", "gram_schmidt",
+    "solve_svd", "compact_svd", "pseudoinverse", "solve_weighted", "solve_ridge", "gauss_newton",
+    "gradient_descent", "Run", "max_learning_rate", "best_learning_rate", "best_momentum",
+    "plain_descent", "line_search_descent", "momentum_step", "batch_gradient",
+    "forward_difference", "central_difference", "numerical_gradient", "numerical_jacobian",
+    "check_gradient", "GradientCheck", "derive", "Derivative", "Step", "Answer",
+    "fit", "Fit", "RankWarning",
+]  # fmt: skip
 
-# These load SciPy or a plotting library, so they wait until someone asks for them.
-_MODULES = ("datasets", "figures")
-_HOMES = {
-    "nonlinear": ("gauss_newton",),
-    "regression": ("Fit", "RankWarning", "fit"),
-    "ridge": ("solve_ridge",),
-    "source": ("show_source",),
-    "symbolic": ("Answer", "Derivative", "Step", "derive"),
-    "weighted": ("solve_weighted",),
-}
+# These are slow to load, or need more than NumPy, so they wait until someone asks for them.
+_HOMES = {"gauss_newton": "nonlinear", "solve_ridge": "ridge", "solve_weighted": "weighted"}
+_HOMES |= dict.fromkeys(["Fit", "RankWarning", "fit"], "regression") | {"show_source": "source"}
+_HOMES |= dict.fromkeys(["Answer", "Derivative", "Step", "derive"], "symbolic")
 
 
 def __getattr__(name: str) -> Any:
-    if name in _MODULES:
+    if name in ("datasets", "figures"):
         return import_module(f"olsbook.{name}")
-    for module, names in _HOMES.items():
-        if name in names:
-            globals()[name] = getattr(import_module(f"olsbook.{module}"), name)
-            return globals()[name]
-    raise AttributeError(f"module 'olsbook' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'olsbook' has no attribute {name!r}")
+    return globals().setdefault(name, getattr(import_module(f"olsbook.{_HOMES[name]}"), name))
 
 
 def __dir__() -> list[str]:

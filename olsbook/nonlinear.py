@@ -17,34 +17,7 @@ def gauss_newton(
     start: Vector,
     steps: int,
 ) -> Matrix:
-    """Reduce ½‖f(θ) − y‖² by damped Gauss–Newton steps, and return every θ.
-
-    Parameters
-    ----------
-    f, jacobian : functions of θ
-        The predictions, of shape (m,), and their Jacobian, of shape (m, n). Away
-        from `start`, f may overflow or raise an error: that step is shortened.
-    y : array of shape (m,)
-    start : array of shape (n,)
-    steps : int
-
-    Returns
-    -------
-    array of shape (steps + 1, n)
-        If the last rows are equal they are a stationary point, which may be only
-        a local minimum. If they still differ, more steps may be needed.
-
-    Raises
-    ------
-    ValueError
-        If no step lowers the loss although its gradient is not zero.
-
-    Examples
-    --------
-    >>> path = ob.gauss_newton(lambda t: t**2, lambda t: 2 * t, [9], start=[2], steps=2)
-    >>> path.ravel().round(2)
-    array([2.  , 3.25, 3.01])
-    """
+    """Reduce ½‖f(θ) − y‖² by damped Gauss–Newton steps, and return every θ."""
     curve, path, damping = Curve(f, jacobian, y, start), [start], 0.0
     while len(path) <= steps:
         tangent = Tangent(curve, path[-1])  # e and Df at the latest θ

@@ -1,7 +1,5 @@
 """Ridge regression."""
 
-from numbers import Real
-
 import numpy as np
 from scipy.linalg import qr
 
@@ -9,33 +7,9 @@ from olsbook.inputs import Matrix, Vector, checked
 from olsbook.regression import fit
 
 
-def _as_penalty(value: object, name: str) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
-        raise ValueError(f"{name} must be a finite number, zero or more, not {value!r}.")
-    return float(value)
-
-
-@checked(penalty=_as_penalty)
+@checked()
 def solve_ridge(X: Matrix, y: Vector, penalty: float) -> Vector:
-    """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖², where α is the penalty.
-
-    Parameters
-    ----------
-    X : array of shape (m, n)
-        Of any shape and rank. P is the identity matrix, but with a zero for the
-        first column of ones, so the intercept is not penalised.
-    y : array of shape (m,)
-    penalty : float, zero or more
-
-    Returns
-    -------
-    array of shape (n,)
-
-    Examples
-    --------
-    >>> ob.solve_ridge([[1, 0], [1, 1], [1, 2]], [1, 2, 6], penalty=3)
-    array([2., 1.])
-    """
+    """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖², where α is the penalty."""
     m, n = X.shape
     intercept = np.flatnonzero(np.all(X == 1, axis=0))[:1].tolist()
     if n > m + 1:

@@ -24,22 +24,6 @@ class Source:
 
 
 def show_source(*functions: Callable[..., Any]) -> Source:
-    """The lines of the functions that do the work, ready to display in a notebook.
-
-    Parameters
-    ----------
-    *functions
-        Their decorators are left out, and so are the sections of their docstrings.
-
-    Returns
-    -------
-    Source
-        Shows as highlighted code, and has the plain code as `text`.
-
-    Examples
-    --------
-    >>> ob.show_source(ob.gradient).text.splitlines()[-1]
-    '    return X.T @ (X @ theta - y)'
-    """
+    """The functions' source, without their decorators or the sections of their docstrings."""
     sources = (textwrap.dedent(inspect.getsource(function)).strip() for function in functions)
     return Source("\n\n\n".join(_NOT_SHOWN.sub("", source) for source in sources))

@@ -20,9 +20,6 @@ class Curve:
     """The user's two functions, with their results checked."""
 
     def __init__(self, f: Function, jacobian: Function, y: ArrayLike, start: Vector) -> None:
-        for name, function in [("f", f), ("jacobian", jacobian)]:
-            if not callable(function):
-                raise ValueError(f"{name} must be a function of θ, not {function!r:.40}.")
         with np.errstate(all="ignore"):
             values = f(start.copy())
         self.f, self.jacobian, self.y = f, jacobian, as_vector(y)

@@ -8,17 +8,8 @@ import numpy as np
 
 from olsbook.engine import reduce
 from olsbook.engine.table import Table
-from olsbook.inputs import Matrix, Vector, as_vector, checked
+from olsbook.inputs import Matrix, Vector, checked
 from olsbook.regression import RankWarning, fit
-
-
-def _as_weights(value: Vector, name: str) -> Vector:
-    w = as_vector(value, name)
-    if w.min() < 0:
-        raise ValueError(f"{name} at row {w.argmin()} is {w.min():g}; no weight may be negative.")
-    if not w.any():
-        raise ValueError("Every weight is zero, so there is nothing to fit.")
-    return w
 
 
 def _guarded(solve: Callable[..., Vector]) -> Callable[..., Vector]:
@@ -47,26 +38,9 @@ def _guarded(solve: Callable[..., Vector]) -> Callable[..., Vector]:
     return guarded
 
 
-@checked(weights=_as_weights)
+@checked()
 @_guarded
 def solve_weighted(X: Matrix, y: Vector, weights: Vector) -> Vector:
-    """Minimise ½ Σ wᵢeᵢ², where e = y − Xθ.
-
-    Parameters
-    ----------
-    X : array of shape (m, n)
-        The design matrix, with its column of ones if it needs one.
-    y, weights : arrays of shape (m,)
-        A weight of zero drops its row.
-
-    Returns
-    -------
-    array of shape (n,)
-
-    Examples
-    --------
-    >>> ob.solve_weighted([[1, 0], [1, 1], [1, 2]], [1, 2, 6], weights=[2, 1, 2])
-    array([0.7, 2.5])
-    """
+    """Minimise ½ Σ wᵢeᵢ², where e = y − Xθ."""
     root = np.sqrt(weights)
     return fit(root[:, None] * X, root * y, intercept=False).coef.copy()

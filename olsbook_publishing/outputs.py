@@ -10,7 +10,8 @@ from docutils import nodes
 from myst_nb.core.render import MimeData, NbElementRenderer
 from sphinx import addnodes
 
-from olsbook.figures.style import DPI, SITE_MIME
+from olsbook.figures.canvas import DPI
+from olsbook_publishing.site_kernel import MIME
 
 
 def _html(markup: str) -> nodes.raw:
@@ -23,14 +24,14 @@ class FigureRenderer:
     The HTML gives each box its final height, so that nothing moves as the page loads.
     """
 
-    mime_priority_overrides = (("*", SITE_MIME, 1),)
+    mime_priority_overrides = (("*", MIME, 1),)
 
     @staticmethod
     def handle_mime(
         renderer: NbElementRenderer, data: MimeData, inline: bool
     ) -> list[nodes.Element] | None:
         """The nodes for one of the book's figures, or None for any other output."""
-        if data.mime_type != SITE_MIME or not isinstance(data.content, dict):
+        if data.mime_type != MIME or not isinstance(data.content, dict):
             return None
         png, scene = data.content["png"], data.content["scene"]
         (image,) = renderer.render_image(replace(data, mime_type="image/png", content=png))

@@ -38,9 +38,9 @@ def _write_assets(app: Sphinx) -> None:
         return
     static = Path(app.outdir) / "_static"
     static.mkdir(parents=True, exist_ok=True)
-    script = _join(player.script(), "*.js")
+    script = _join(player.SCRIPT, "*.js")
     (static / "olsbook.js").write_text(f"(() => {{\n{script}}})();\n", "utf-8")
-    (static / "olsbook.css").write_text(_join(player.styles(), "*.css"), "utf-8")
+    (static / "olsbook.css").write_text(_join(player.STYLES, "*.css"), "utf-8")
     app.add_js_file("olsbook.js", loading_method="defer")
     app.add_css_file("olsbook.css", priority=900)
 

@@ -5,20 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from olsbook.calculus.differences import Function, as_function, as_scalar_function
+from olsbook.calculus.differences import Function, as_scalar_function
 from olsbook.calculus.sweep import OUT_OF_DOMAIN, partials, trouble
 from olsbook.inputs import Array, as_finite, as_floats, checked
 
 
 @dataclass(frozen=True, repr=False)
 class GradientCheck:
-    """The result of `check_gradient`. It is true exactly when the verdict is "right".
-
-    Examples
-    --------
-    >>> ob.check_gradient(lambda t: abs(t[0]), np.sign, [0]).verdict
-    'cannot tell'
-    """
+    """The result of `check_gradient`. It is true exactly when the verdict is "right"."""
 
     verdict: Literal["right", "wrong", "cannot tell"]
     """One of "right", "wrong" and "cannot tell"."""
@@ -86,33 +80,11 @@ def _response(grad: Function, theta: Array, claimed: Array, nudge: Array) -> Arr
     return np.asarray(np.nan_to_num(abs(nudged - claimed), posinf=0).sum(axis=0))
 
 
-@checked(f=as_scalar_function, grad=as_function, theta=as_finite)
+@checked(f=as_scalar_function, theta=as_finite)
 def check_gradient(
     f: Function, grad: Function, theta: Array, tolerance: float = 1e-6
 ) -> GradientCheck:
-    """Check that grad(θ) is the gradient of the scalar function f at θ.
-
-    Parameters
-    ----------
-    f, grad
-        Functions of θ.
-    theta
-        The point. At a minimum every multiple of the gradient is zero, so check elsewhere too.
-    tolerance
-        The relative error allowed in each entry, beyond what round-off explains.
-
-    Returns
-    -------
-    GradientCheck
-        Right, wrong or, at a kink or where round-off hides a slope, cannot tell; with the reason.
-
-    Examples
-    --------
-    >>> ob.check_gradient(lambda t: t @ t, lambda t: 2 * t, [1, -3])
-    Gradient check passed.
-    >>> ob.check_gradient(lambda t: t @ t, lambda t: -2 * t, [1, -3]).reason
-    'The sign is wrong: the gradient points uphill, and this points downhill.'
-    """
+    """Check that grad(θ) is the gradient of the scalar function f at θ."""
     result = grad(theta.copy())
     claimed = as_floats(result, "grad(theta)").copy()
     if claimed.shape != theta.shape:

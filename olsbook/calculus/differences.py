@@ -5,21 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from olsbook.inputs import Array, as_finite, as_numbers, as_positive, checked
+from olsbook.inputs import RULES, Array, as_finite, as_numbers, checked
 
 Function = Callable[[Array], Any]
 
 
-def as_function(f: object, name: str) -> Function:
-    """Something that can be called."""
-    if not callable(f):
-        raise ValueError(f"{name} must be a function of theta, such as lambda t: t @ t.")
-    return f
-
-
 def as_scalar_function(f: Function, name: str) -> Function:
     """Wrap f so that it returns one float, or says that it cannot. A float32 stays one."""
-    as_function(f, name)
+    RULES["f"](f, name)
 
     def value(theta: Array) -> Any:
         if isinstance(result := f(theta.copy()), float):
@@ -35,29 +28,9 @@ def as_scalar_function(f: Function, name: str) -> Function:
     return value
 
 
-@checked(f=as_scalar_function, theta=as_finite, h=as_positive)
+@checked(f=as_scalar_function, theta=as_finite)
 def forward_difference(f: Function, theta: Array, h: float) -> Array:
-    """Estimate ∇f(θ), in the shape of θ, with an error of order h.
-
-    Parameters
-    ----------
-    f
-        A function of θ that returns one number.
-    theta
-        The point, of any shape.
-    h
-        The step.
-
-    Returns
-    -------
-    ndarray
-        The estimate, in the shape of θ.
-
-    Examples
-    --------
-    >>> ob.forward_difference(lambda t: t @ t, [1, 2], h=0.5)
-    array([2.5, 4.5])
-    """
+    """Estimate ∇f(θ), in the shape of θ, with an error of order h."""
     estimate, here = np.zeros(theta.shape), f(theta)
     for i in np.ndindex(theta.shape):
         step = np.zeros(theta.shape)
@@ -66,29 +39,9 @@ def forward_difference(f: Function, theta: Array, h: float) -> Array:
     return estimate
 
 
-@checked(f=as_scalar_function, theta=as_finite, h=as_positive)
+@checked(f=as_scalar_function, theta=as_finite)
 def central_difference(f: Function, theta: Array, h: float) -> Array:
-    """Estimate ∇f(θ), in the shape of θ, with an error of order h².
-
-    Parameters
-    ----------
-    f
-        A function of θ that returns one number.
-    theta
-        The point, of any shape.
-    h
-        The step.
-
-    Returns
-    -------
-    ndarray
-        The estimate, in the shape of θ.
-
-    Examples
-    --------
-    >>> ob.central_difference(lambda t: t @ t, [1, 2], h=0.5)
-    array([2., 4.])
-    """
+    """Estimate ∇f(θ), in the shape of θ, with an error of order h²."""
     estimate = np.zeros(theta.shape)
     for i in np.ndindex(theta.shape):
         step = np.zeros(theta.shape)

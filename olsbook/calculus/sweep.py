@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from olsbook.calculus.differences import Function, as_function, as_scalar_function
+from olsbook.calculus.differences import Function, as_scalar_function
 from olsbook.inputs import Array, Matrix, as_finite, as_numbers, checked
 
 RATIO = 5.3  # between steps: not a round number, so that rounding errors do not repeat
@@ -169,49 +169,11 @@ def _slopes(f: Function, theta: Array) -> Matrix:
 
 @checked(f=as_scalar_function, theta=as_finite)
 def numerical_gradient(f: Function, theta: Array) -> Array:
-    """∇f(θ) by central differences, with a step that suits each coordinate.
-
-    Parameters
-    ----------
-    f
-        A function of θ that returns one number.
-    theta
-        The point, of any shape. A kink, or round-off that hides a slope, raises a ValueError.
-
-    Returns
-    -------
-    ndarray
-        The gradient, in the shape of θ.
-
-    Examples
-    --------
-    >>> ob.numerical_gradient(lambda t: t[0] ** 2 * t[1], [3, 2]).round(6)
-    array([12.,  9.])
-    """
+    """∇f(θ) by central differences, with a step that suits each coordinate."""
     return _slopes(f, theta).reshape(theta.shape)
 
 
-@checked(f=as_function, x=as_finite)
+@checked(x=as_finite)
 def numerical_jacobian(f: Function, x: Array) -> Matrix:
-    """The Jacobian of f: Rⁿ → Rᵐ at x, found as `numerical_gradient` finds a gradient.
-
-    Parameters
-    ----------
-    f
-        A function of x that returns m numbers. Matrices, in or out, are flattened.
-    x
-        The point.
-
-    Returns
-    -------
-    ndarray
-        Of shape (m, n), with a row for each output.
-
-    Examples
-    --------
-    >>> ob.numerical_jacobian(lambda x: [x[0] * x[1], x[0], 3 * x[1]], [2, 5]).round(6)
-    array([[5., 2.],
-           [1., 0.],
-           [0., 3.]])
-    """
+    """The Jacobian of f: Rⁿ → Rᵐ at x, found as `numerical_gradient` finds a gradient."""
     return _slopes(lambda v: as_numbers(f(v), "f(x)").flatten(), x).T

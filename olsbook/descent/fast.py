@@ -1,21 +1,52 @@
 """`gradient_descent`: the loop at no cost per row, with a status that can be trusted."""
 
+from dataclasses import dataclass
 from functools import partial
 from inspect import unwrap
+from typing import Literal
 
 import numpy as np
 
-from olsbook.descent.batches import batch_gradient, noise_gain
+from olsbook.descent.loops import batch_gradient
 from olsbook.descent.paths import leap, record, walk
-from olsbook.descent.rates import Spectrum
-from olsbook.descent.result import Run, Status
+from olsbook.descent.rates import Spectrum, noise_gain
 from olsbook.engine import compare, reduce
-from olsbook.inputs import Matrix, Vector, as_count, checked
+from olsbook.inputs import Matrix, Vector, checked
 
+Status = Literal["converged", "unfinished", "diverged"]
 BLOW_UP = 1e12  # an unstable run stops when its loss has grown by this factor
 
 
-@checked(batch_size=partial(as_count, least=1))
+@dataclass(frozen=True, repr=False, eq=False)
+class Run:
+    """What `gradient_descent` did: every θ in `path`, the loss at each, and how it ended."""
+
+    path: Matrix
+    losses: Vector
+    status: Status
+    error: float  # the relative error of the worst coefficient, which decides the status
+    distance: float  # from the last θ to a minimiser, relative to that minimiser's length
+    learning_rate: float
+    limit: float  # 2(1 + β)/λmax; mini-batches can diverge below it
+
+    @property
+    def theta(self) -> Vector:
+        return np.asarray(self.path[-1])
+
+    def __repr__(self) -> str:
+        rate, limit = f"The rate {self.learning_rate:.4g} is", f"limit {self.limit:.4g}"
+        noisy = f"{rate} below the full-batch {limit}, but too large for batches this small"
+        reason = {
+            "converged": "Every coefficient is within the tolerance of a minimiser",
+            "unfinished": f"The worst coefficient has a relative error of {self.error:.2g}",
+            "diverged": f"{rate} past the {limit}" if self.learning_rate > self.limit else noisy,
+        }[self.status]
+        with np.printoptions(threshold=8, formatter={"float": "{:.5g}".format}):
+            end = f"θ = {np.array2string(self.theta, separator=', ')}, loss = {self.losses[-1]:.6g}"
+        return f"Status after {len(self.path) - 1} steps: {self.status}\n{reason}\n{end}"
+
+
+@checked()
 @np.errstate(over="ignore", invalid="ignore")
 def gradient_descent(
     X: Matrix,
@@ -29,42 +60,11 @@ def gradient_descent(
     seed: int | np.random.Generator = 0,
     tolerance: float = 1e-6,
 ) -> Run:
-    """Minimise ½‖Xθ − y‖² by gradient descent.
+    """Minimise ½‖Xθ − y‖² by gradient descent, from `start` or else zero.
 
+    The default rate is the best fixed one. With `batch_size`, each step draws that many rows.
     The status is "converged" if every coefficient is within the relative `tolerance` of a
     minimiser's, or else "diverged" if the rate is unstable, or else "unfinished".
-
-    Parameters
-    ----------
-    X, y : array_like of shapes (m, n) and (m,)
-    learning_rate : float, optional
-        By default the best fixed rate. With batches, that is halved until their noise is damped.
-    steps : int
-        How many steps to take. Only a diverging run stops early.
-    start : array_like of shape (n,), optional
-        The first θ, by default zero.
-    momentum : float
-        The heavy-ball β, at least 0 and below 1.
-    batch_size, seed : int, optional
-        Each step draws this many rows afresh, and scales their gradient by m / batch_size.
-    tolerance : float
-        A coefficient that should be zero is held to the same error, in its contribution to Xθ,
-        as the one that contributes least.
-
-    Returns
-    -------
-    Run
-        The path, the losses and the status.
-
-    Examples
-    --------
-    >>> X, y = ob.design_matrix([1, 2, 3, 4, 5]), [2, 4, 5, 4, 5]
-    >>> ob.gradient_descent(X, y)
-    Status after 1000 steps: converged
-    Every coefficient is within the tolerance of a minimiser
-    θ = [2.2, 0.6], loss = 1.2
-    >>> ob.gradient_descent(X, y, learning_rate=0.04).status
-    'diverged'
     """
     (m, n), batch = X.shape, batch_size or len(X)
     if batch > m:

@@ -8,23 +8,7 @@ from olsbook.inputs.shapes import as_matrix, as_moderate, as_point, as_vector
 
 @checked()
 def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tuple[Matrix, Vector]:
-    """Descend from θ = 0. Return every θ, of shape (steps + 1, n), and the loss at each.
-
-    Parameters
-    ----------
-    X, y : array_like of shapes (m, n) and (m,)
-    learning_rate, steps : float and int
-
-    Returns
-    -------
-    path, losses : of shapes (steps + 1, n) and (steps + 1,)
-
-    Examples
-    --------
-    >>> path, losses = ob.plain_descent([[1]], [4], learning_rate=0.5, steps=2)
-    >>> losses
-    array([8. , 2. , 0.5])
-    """
+    """Descend from θ = 0. Return every θ, of shape (steps + 1, n), and the loss at each."""
     theta = np.zeros(X.shape[1])
     path, losses = [], []
     for _ in range(steps + 1):
@@ -38,23 +22,7 @@ def plain_descent(X: Matrix, y: Vector, learning_rate: float, steps: int) -> tup
 
 @checked(X=as_moderate(as_matrix), y=as_moderate(as_vector))
 def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
-    """Descend from θ = 0 by line search. Return every θ, of shape (steps + 1, n).
-
-    Parameters
-    ----------
-    X, y : array_like of shapes (m, n) and (m,)
-    steps : int
-
-    Returns
-    -------
-    ndarray of shape (steps + 1, n)
-
-    Examples
-    --------
-    >>> ob.line_search_descent([[2]], [6], steps=1)
-    array([[0.],
-           [3.]])
-    """
+    """Descend from θ = 0 by line search. Return every θ, of shape (steps + 1, n)."""
     path = [np.zeros(X.shape[1])]
     for _ in range(steps):
         g = X.T @ (X @ path[-1] - y)
@@ -68,21 +36,16 @@ def line_search_descent(X: Matrix, y: Vector, steps: int) -> Matrix:
 def momentum_step(
     theta: Vector, previous: Vector, g: Vector, learning_rate: float, momentum: float
 ) -> Vector:
-    """The next θ from this one, the last and the gradient g, each of shape (n,).
-
-    Parameters
-    ----------
-    theta, previous, g : array_like of shape (n,), or float
-    learning_rate, momentum : float
-
-    Returns
-    -------
-    ndarray of shape (n,)
-
-    Examples
-    --------
-    >>> ob.momentum_step([1], [0], [-2], 0.25, 0.5)
-    array([2.])
-    """
+    """The next θ from this one, the last and the gradient g, each of shape (n,)."""
     downhill = theta - learning_rate * g
     return downhill + momentum * (theta - previous) if momentum else downhill
+
+
+@checked()
+def batch_gradient(
+    X: Matrix, y: Vector, theta: Vector, batch_size: int, rng: np.random.Generator
+) -> Vector:
+    """An unbiased estimate of Xᵀ(Xθ − y) from `batch_size` different random rows."""
+    rows = rng.choice(len(X), size=batch_size, replace=False)
+    X_batch, y_batch = X[rows], y[rows]
+    return len(X) / batch_size * (X_batch.T @ (X_batch @ theta - y_batch))

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from olsbook.figures.output import TO_SEE, Bundle, publish
+from olsbook.figures.marks import COLORS
 from olsbook.figures.picture import BookFigure
-from olsbook.figures.style import COLORS, DPI, SITE_MIME, building_site
 from olsbook.optional import needs
 
 with needs("notebooks"):
@@ -17,6 +16,8 @@ with needs("notebooks"):
     from matplotlib.figure import Figure
     from PIL import Image
 
+DPI = 180
+TO_SEE = "To see it, choose Run All Cells in the Run menu."
 _RC: Any = {
     "font.size": 11,
     "axes.titlesize": 11,
@@ -39,33 +40,23 @@ class Canvas(BookFigure, Figure):
 
     def png(self) -> str:
         """The figure as a base64 PNG."""
-        buffer = io.BytesIO()
+        full, small = io.BytesIO(), io.BytesIO()  # a palette makes it about a third of the size
         with mpl.rc_context(_RC):
-            self.savefig(buffer, format="png", dpi=DPI, facecolor="white")
-        small = io.BytesIO()  # a palette makes the file about a third of the size
-        Image.open(buffer).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
-            small, "png"
-        )
+            self.savefig(full, format="png", dpi=DPI, facecolor="white")
+        picture = Image.open(full).convert("RGB")
+        picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(small, "png")
         return base64.b64encode(small.getvalue()).decode()
 
-    def bundle(self, name: str) -> Bundle:
+    def bundle(self, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """A notebook's output: the picture, and the text that the book stores in its place."""
         size = {"image/png": {"width": round(100 * self.get_figwidth()), "alt": self.alt}}
         return {"image/png": self.png(), "text/plain": f"{name}\n{TO_SEE}"}, size
 
-    def for_site(self, scene: dict[str, Any]) -> Bundle:
-        """The output that the site's build turns into a figure."""
-        return {SITE_MIME: {"png": self.png(), "alt": self.alt, "scene": scene}}, {}
-
     def _ipython_display_(self) -> None:
-        if building_site():
-            publish(self.for_site(self.opening()))
-        elif any(panel.z for panel in self.panels):
-            from olsbook.figures.widget import live
+        from olsbook.figures.player import live, publish
 
-            publish(live(self.bundle(repr(self)), self.opening(), lambda _: {}))
-        else:
-            publish(self.bundle(repr(self)))
+        still, can_turn = self.bundle(repr(self)), any(panel.z for panel in self.panels)
+        publish(*(live(still, self.opening(), lambda _: {}) if can_turn else still))
 
 
 @contextmanager

@@ -1,8 +1,7 @@
 """Cues to depth in a 3D panel, which the player and the stills both draw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,20 +10,16 @@ from olsbook.figures.panel import Panel
 from olsbook.inputs import Vector
 
 ON_THE_PLANE = 1e-6  # of the panel's width
-FAINT = 0.6  # the opacity of what the plane hides
 
 
 @dataclass(frozen=True, eq=False)
 class Placed(Mark):
     """A mark that knows where it lies in relation to the plane in its panel."""
 
-    sides: str = ""
-    """For each row "+", "-" or "0": above the plane, below it, or neither."""
-    below: str = "dot"
-    """The shape of a point that is below."""
-    normal: tuple[float, ...] = ()
-    """For the plane itself, the direction of "above"."""
-    faint: float = FAINT
+    sides: str = ""  # for each row "+", "-" or "0": above the plane, below it, or neither
+    below: str = "dot"  # the shape of a point that is below
+    normal: tuple[float, ...] = ()  # for the plane itself, the direction of "above"
+    faint: float = 0.6  # the opacity of what the plane hides
 
 
 def _plane(panel: Panel, marks: Sequence[Mark]) -> tuple[Mark, Vector, float] | None:
@@ -55,26 +50,22 @@ def with_depth(panel: Panel, marks: Sequence[Mark]) -> list[Mark]:
     result: list[Mark] = []
     if lone := [mark.xy[0] for mark in marks if mark.kind == "points" and len(mark.xy) == 1]:
         feet = np.array([[x, y, panel.z.low] for x, y, _ in lone])
-        result += [
-            segments(lone, feet, "guide", 1, dash=True),
-            points(*feet.T, color="guide", size=4),
-        ]
+        stems = segments(lone, feet, "guide", 1, dash=True)
+        result += [stems, points(*feet.T, color="guide", size=4)]
     if not (found := _plane(panel, marks)):
         return [*result, *marks]
     sheet, normal, offset = found
     keys: list[Mark] = []
     for mark in marks:
-        cues: dict[str, Any] = {
-            "sides": _sides(mark, panel.fractions(mark) * panel.sides @ normal - offset)
-        }
+        sides = _sides(mark, panel.fractions(mark) * panel.sides @ normal - offset)
         if mark is sheet:
             result.append(Placed(**vars(mark), normal=tuple(normal.round(4).tolist())))
         elif (mark.kind, mark.color, mark.shape) == ("points", "data", "dot") and len(mark.xy) > 1:
             size = max(mark.size, 5) if len(mark.xy) <= 150 else mark.size  # room for a hole
-            cues |= {"below": "ring", "faint": 1, "label": "", "size": size}
-            result.append(Placed(**vars(mark) | cues))
+            dots = vars(replace(mark, label="", size=size))
+            result.append(Placed(**dots, sides=sides, below="ring", faint=1))
             none, name = np.empty((3, 0)), f"{mark.label} above the plane".strip()
             keys = [points(*none, label=name), points(*none, shape="ring", label="below it")]
         else:
-            result.append(Placed(**vars(mark), **cues, below=mark.shape))
+            result.append(Placed(**vars(mark), sides=sides, below=mark.shape))
     return result + keys

@@ -60,11 +60,8 @@ def _normal_quantiles(standardised: Vector) -> Plot:
 
     m = len(standardised)
     normal, ordered = ndtri((np.arange(m) + 0.5) / m), np.sort(standardised)
-    panel = Panel(
-        _axis("normal quantile", normal),
-        _axis("std. residual", ordered),
-        title="Normal Q–Q",
-    )
+    across, up = _axis("normal quantile", normal), _axis("std. residual", ordered)
+    panel = Panel(across, up, title="Normal Q–Q")
     if m > MOST_POINTS:  # Even steps along the axis keep all of both tails.
         shown = np.unique(np.searchsorted(normal, np.linspace(normal[0], normal[-1], 400)))
         normal, ordered = normal[shown], ordered[shown]
@@ -74,12 +71,9 @@ def _normal_quantiles(standardised: Vector) -> Plot:
 
 def _against_leverage(leverage: Vector, standardised: Vector, rank: int, pinned: bool) -> Plot:
     low, high = _axis("", leverage, 0, int(pinned)).limits
-    plain = {value: f"{value:g}" for value in round_values(0, high, 4)}  # with no power of ten
-    panel = Panel(
-        Axis("leverage", low, high, ticks={v: label for v, label in plain.items() if v <= high}),
-        _axis("std. residual", standardised, 0),
-        title="Residuals against leverage",
-    )
+    plain = {v: f"{v:g}" for v in round_values(0, high, 4) if v <= high}  # with no power of ten
+    across, up = Axis("leverage", low, high, ticks=plain), _axis("std. residual", standardised, 0)
+    panel = Panel(across, up, title="Residuals against leverage")
     h = np.linspace(0, min(panel.x.high, 1), 101)[1:]
     contour = np.sqrt(COOKS_DISTANCE * rank * (1 - h) / h)
     marks = [_zero_line(panel.x), _dots(panel, leverage, standardised)]
@@ -128,26 +122,7 @@ def plots(model: "ob.Fit", x: ArrayLike | None = None) -> list[Plot]:
 def diagnostics(model: "ob.Fit", x: ArrayLike | None = None) -> BookFigure:
     """Residuals against fitted values, normal Q–Q, scale–location, and residuals against leverage.
 
-    A standardised residual is r / (σ√(1 − h)) for leverage h. A row with h = 1 has none, and the
-    last plot marks it with a ring. Past 1,500 rows the dots are thinned where they crowd, so that
-    outliers still show, while the lines use every row.
-
-    Parameters
-    ----------
-    model
-        The result of `fit`.
-    x
-        The rows that were fitted. Without them h is taken as 0, and the last plot is left out.
-
-    Returns
-    -------
-    BookFigure
-
-    Examples
-    --------
-    >>> x = [1, 2, 3, 4, 5]
-    >>> diagnostics(ob.fit(x, [2, 4, 5, 4, 5]), x)  # doctest: +ELLIPSIS
-    <Figure: Diagnostic plots of a fit to 5 rows: ...>
+    x holds the rows that were fitted. Without it leverages count as 0, and there are three plots.
     """
     panels = plots(model, x)
     titles = ", ".join(panel.title[0].lower() + panel.title[1:] for panel, _ in panels)

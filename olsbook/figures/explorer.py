@@ -1,52 +1,29 @@
 """`explore`: one function of the controls, played live, on the site and as a still."""
 
-import itertools
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, cast
 
-from olsbook.figures.output import Bundle, publish
 from olsbook.figures.panel import Panel, number
 from olsbook.figures.scene import Frame, describe, pack
-from olsbook.figures.style import building_site
 
 if TYPE_CHECKING:
     from olsbook.figures.canvas import Canvas
 
-MAX_SITE_FRAMES = 20_000
-
 
 @dataclass(frozen=True, eq=False)
 class Slider:
-    """A control that takes one of a list of values: numbers, or words for a choice.
-
-    Parameters
-    ----------
-    label, values, default
-        Its name, what it can take, and where it starts.
-    show
-        A format specification, or a function that words a value. By default, enough digits.
-    marks
-        Values to label along the track. They join `values`, as the default does.
-    play
-        Add a button that plays through the values.
-
-    Examples
-    --------
-    >>> Slider("Year", range(1990, 2021), 2000).shown(1991)
-    '1991'
-    """
+    """A control that takes one of a list of values: numbers, or words for a choice."""
 
     label: str
     values: Any
     default: Any
     _: KW_ONLY
-    show: str | Callable[[Any], str] | None = None
-    marks: Mapping[str, Any] = field(default_factory=dict)
-    play: bool = False
+    show: str | Callable[[Any], str] | None = None  # a format specification, or a function
+    marks: Mapping[str, Any] = field(default_factory=dict)  # values to label along the track
+    play: bool = False  # whether a button plays through the values
 
     @cached_property
     def _digits(self) -> int:
@@ -94,14 +71,7 @@ class Slider:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Explorer:
-    """What `explore` returns. A notebook shows it when it is the last value of a cell.
-
-    Examples
-    --------
-    >>> explorer = ob.figures.learning_rate_explorer([-1, 0, 1], [1, 2, 4])
-    >>> explorer.frame(**explorer.jumps["The limit"]).readout[:11]
-    'On the edge'
-    """
+    """What `explore` returns. A notebook shows it when it is the last value of a cell."""
 
     function: Callable[..., Frame]
     controls: Mapping[str, Slider]
@@ -109,12 +79,9 @@ class Explorer:
     alt: str
     jumps: Mapping[str, Mapping[str, Any]]
 
-    def _settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: slider.default for name, slider in self.controls.items()} | dict(values)
-
     def frame(self, **values: Any) -> Frame:
         """The frame at these values, with the other controls at their defaults."""
-        return self.function(**self._settings(values))
+        return self.function(**{name: s.default for name, s in self.controls.items()} | values)
 
     def frame_at(self, positions: Sequence[int]) -> Frame:
         """The frame with each slider at this position."""
@@ -125,8 +92,8 @@ class Explorer:
         """One frame as a matplotlib figure."""
         from olsbook.figures.still import render
 
-        frame, settings = self.frame(**values), self._settings(values)
-        shown = "; ".join(f"{s.label}: {s.shown(settings[n])}" for n, s in self.controls.items())
+        frame, sliders = self.frame(**values), self.controls.items()
+        shown = "; ".join(f"{s.label}: {s.shown(values.get(n, s.default))}" for n, s in sliders)
         return render(self.alt, self.panels, Frame(f"{shown}. {frame.readout}", *frame.panels))
 
     def layout(self) -> dict[str, Any]:
@@ -136,10 +103,7 @@ class Explorer:
             for label, to in self.jumps.items()
         ]
         controls = [slider.encode() | {"name": name} for name, slider in self.controls.items()]
-        return describe(self.alt, self.panels, len(controls)) | {
-            "controls": controls,
-            "jumps": jumps,
-        }
+        return describe(self.alt, self.panels, controls) | {"jumps": jumps}
 
     def opening(self) -> dict[str, Any]:
         """The layout with the default frame, for a player that can ask for the others."""
@@ -153,29 +117,18 @@ class Explorer:
             words = f"This setting raised {type(error).__name__}: {error}"
             return pack([Frame(words, *([] for _ in self.panels))], self.panels)
 
-    def scene(self) -> dict[str, Any]:
-        """The layout with every frame, the last control varying fastest, for the site."""
-        sizes = [len(slider.values) for slider in self.controls.values()]
-        if math.prod(sizes) > MAX_SITE_FRAMES:
-            raise ValueError(
-                f"Sliders with {sizes} values make {math.prod(sizes):,} frames, and the site "
-                f"stores at most {MAX_SITE_FRAMES:,}. Give them fewer values."
-            )
-        frames = map(self.frame_at, itertools.product(*map(range, sizes)))
-        return self.layout() | pack(frames, self.panels)
-
     def __repr__(self) -> str:
         return f"<Explorer: {self.alt}>"
 
-    def _repr_mimebundle_(self, **_: object) -> Bundle:
-        if building_site():
-            return self.still().for_site(self.scene())
-        from olsbook.figures.widget import live
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
+        from olsbook.figures.player import live
 
         return live(self.still().bundle(repr(self)), self.opening(), self.answer)
 
     def _ipython_display_(self) -> None:
-        publish(self._repr_mimebundle_())
+        from olsbook.figures.player import publish
+
+        publish(*self._repr_mimebundle_())
 
 
 def explore(
@@ -185,32 +138,9 @@ def explore(
     alt: str,
     jumps: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Explorer:
-    """An interactive figure.
+    """An interactive figure. `function` takes each of the `controls` by name, and returns a Frame.
 
-    Parameters
-    ----------
-    function
-        It takes each control by name and returns a `Frame`.
-    controls, panels
-        A `Slider` for each of those names, and a `Panel` for each list of marks.
-    alt
-        What the picture shows, for someone who cannot see it.
-    jumps
-        Buttons, each of which moves some controls to exact values, such as an optimum.
-
-    Returns
-    -------
-    Explorer
-
-    Examples
-    --------
-    >>> from olsbook.figures import Axis, line
-    >>> def frame(slope):
-    ...     return Frame(f"The line rises by {slope}.", [line([0, 1], [0, slope])])
-    >>> controls = {"slope": Slider("Slope", range(5), default=2)}
-    >>> tilt = explore(frame, controls, [Panel(Axis("x", 0, 1), Axis("y", 0, 4))], "A line.")
-    >>> tilt.frame(slope=3).readout
-    'The line rises by 3.'
+    `alt` says what the picture shows. Each of `jumps` is a button that sets some of the controls.
     """
     jumps = jumps or {}
     if unknown := {name for to in jumps.values() for name in to} - set(controls):
@@ -223,8 +153,6 @@ def explore(
     if not isinstance(first := explorer.frame(), Frame):
         raise TypeError(f"The function must return a Frame, not a {type(first).__name__}.")
     pack([first], panels)  # so that a mistake is an error in the cell that made it
-    if unknown := {n for held in first.panels for mark in held for n in mark.movers} - set(
-        controls
-    ):
+    if unknown := {n for held in first.panels for mark in held for n in mark.movers} - {*controls}:
         raise ValueError(f"A mark drags {sorted(unknown)}, but the controls are {list(controls)}.")
     return explorer

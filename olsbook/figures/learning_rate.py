@@ -1,7 +1,7 @@
 """The learning-rate explorer, for any line data."""
 
 import math
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,26 +11,11 @@ from olsbook.figures.explorer import Explorer, Slider, explore
 from olsbook.figures.line_problem import LineProblem
 from olsbook.figures.panel import number
 from olsbook.figures.scene import Frame
-from olsbook.inputs import (
-    Matrix,
-    Vector,
-    as_count,
-    as_positive,
-    as_vector,
-    column_names,
-    require_paired,
-)
+from olsbook.inputs import RULES, Matrix, as_vector, column_names, count, require_paired
 
 BADLY_SCALED = 100  # the condition number of XᵀX past which a digit costs over a hundred steps
 ROUNDING = 1e-13
 GIVEN, STANDARDISED = "as given", "standardised"
-
-
-@dataclass(frozen=True)
-class _Walk:
-    path: Matrix
-    losses: Vector
-    verdict: str
 
 
 def _percent(share: float) -> str:
@@ -41,8 +26,8 @@ def _percent(share: float) -> str:
     return number(100 * share, ".1f" if 0.01 <= share < 100 else ".2g") + "%"
 
 
-def _walk(problem: LineProblem, share: float, steps: int, standardise: bool) -> _Walk:
-    """Descent at this share of the limit. Each step multiplies error i by 1 − μλᵢ.
+def _walk(problem: LineProblem, share: float, steps: int, standardise: bool) -> tuple[Matrix, str]:
+    """The path at this share of the limit, and its verdict. A step multiplies error i by 1 − μλᵢ.
 
     That formula holds at any scale of x, where taking the steps would lose them in rounding.
     """
@@ -78,7 +63,7 @@ def _walk(problem: LineProblem, share: float, steps: int, standardise: bool) -> 
     panel = problem.scatter[0]
     ends = path[-1, 0] + path[-1, 1] * np.array(panel.x.limits)
     gone = ends.min() > panel.y.high or ends.max() < panel.y.low
-    return _Walk(path, problem.loss(path), verdict + " The line has left the picture." * bool(gone))
+    return path, verdict + " The line has left the picture." * bool(gone)
 
 
 def learning_rate_explorer(
@@ -91,40 +76,17 @@ def learning_rate_explorer(
     """Descent on the line through x and y, with a slider for the learning rate μ.
 
     If the scale of x makes descent slow, the figure says so and offers to standardise it.
-
-    Parameters
-    ----------
-    x, y
-        Each of shape (m,). At most 1,000 points are drawn, and all are fitted.
-    steps
-        From 1 to 10,000.
-    start
-        An intercept and a slope. By default, one that shows both the zigzag and the slow crawl.
-    names
-        The labels of x and y. By default, the names that two Series bring.
-
-    Returns
-    -------
-    Explorer
-        Its controls are `rate` and, for a badly scaled x, `scale`.
-
-    Examples
-    --------
-    >>> explorer = learning_rate_explorer([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
-    >>> explorer.frame(rate=0.04).readout[:10]
-    'Diverging:'
     """
     names = names or ((column_names(x) or ["x"])[0], (column_names(y) or ["y"])[0])
     problem = LineProblem(as_vector(x, "x"), as_vector(y, "y"), start, names)
     require_paired(x, y, ("x", "y"))
-    if not 1 <= as_count(steps, "steps") <= 10_000:
-        raise ValueError(f"steps is {steps}; the explorer draws from 1 to 10,000.")
+    steps = count(1, 10_000)(steps, "steps")
     if np.ptp(problem.x) <= 1e-11 * abs(problem.x).max():
         raise ValueError("Every x is the same to 11 digits. If they differ, subtract their mean.")
     if not all(1e-50 < (abs(v).max() or 1) < 1e50 for v in (problem.x, problem.y)):
         raise ValueError("The loss is out of range. Rescale x and y to between 1e-50 and 1e50.")
     limit, s = ob.max_learning_rate(problem.X), problem.valley[0]
-    kappa, floor = float(s[0] / s[1]) ** 2, problem.loss_curve(steps)[1]
+    kappa = float(s[0] / s[1]) ** 2
     best, slow = limit / (1 + 1 / kappa), kappa > BADLY_SCALED
     mean, spread = (number(value, ".4g") for value in (problem.x.mean(), problem.x.std()))
     cause = (
@@ -135,27 +97,22 @@ def learning_rate_explorer(
     def frame(rate: float, scale: str = GIVEN) -> Frame:
         if scale not in (GIVEN, STANDARDISED):
             raise ValueError(f"scale is {scale!r}; choose {GIVEN!r} or {STANDARDISED!r}.")
-        share = as_positive(rate, "rate") / limit
-        walk = _walk(problem, share, steps, scale == STANDARDISED)
+        share = RULES["learning_rate"](rate, "rate") / limit
+        path, verdict = _walk(problem, share, steps, scale == STANDARDISED)
         if scale == STANDARDISED:
             mu = number(2 * share / len(problem.x))
             note = f" With {names[0]} standardised, κ = 1 and this is μ = {mu}."
         else:
             note = f" Here μ = {number(rate)}. {cause}" * slow
-        return Frame(walk.verdict + note, *problem.marks(walk, floor, steps))
+        return Frame(verdict + note, *problem.marks(path, steps, steps))
 
     # Everything happens within a few per cent of the limit, so the slider slows down there.
     shares = [np.geomspace(0.01, 0.5, 25), np.arange(11, 19) / 20, np.arange(182, 207) / 200]
     rates = limit * np.concatenate([*shares, [1.04, 1.06, 1.08, 1.1]])
     marks = {"best": best, "limit": limit}
-    show = (lambda rate: f"{_percent(rate / limit)} of the limit") if slow else None
-    controls = {
-        "rate": Slider("Learning rate μ", rates, 0.9 * limit, show=show or ".4g", marks=marks)
-    }
-    jumps: dict[str, dict[str, object]] = {
-        "Best rate": {"rate": best},
-        "The limit": {"rate": limit},
-    }
+    show: Any = (lambda rate: f"{_percent(rate / limit)} of the limit") if slow else ".4g"
+    controls = {"rate": Slider("Learning rate μ", rates, 0.9 * limit, show=show, marks=marks)}
+    jumps: dict[str, Any] = {"Best rate": {"rate": best}, "The limit": {"rate": limit}}
     if slow:
         controls["scale"] = Slider(f"Scale of {names[0]}", [GIVEN, STANDARDISED], GIVEN)
         jumps["Best rate"]["scale"] = GIVEN

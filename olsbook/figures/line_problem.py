@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,33 +18,9 @@ THINNEST = 30  # a valley that is more times as long as it is wide looks like on
 View = tuple[Panel, list[Mark]]
 
 
-class Walk(Protocol):
-    """What is drawn of a `Run`."""
-
-    @property
-    def path(self) -> Matrix: ...
-    @property
-    def losses(self) -> Vector: ...
-
-
 @dataclass(frozen=True)
 class LineProblem:
-    """Line data, with the fixed backgrounds on which to draw a descent.
-
-    Parameters
-    ----------
-    x, y
-        Arrays of shape (m,).
-    given_start
-        An intercept and a slope, in place of the start that it picks.
-    names
-        The labels of x and y.
-
-    Examples
-    --------
-    >>> LineProblem(np.array([0.0, 1, 2]), np.array([1.0, 2, 6])).best
-    array([0.5, 2.5])
-    """
+    """Line data, with the fixed backgrounds on which to draw a descent."""
 
     x: Vector
     y: Vector
@@ -53,12 +29,10 @@ class LineProblem:
 
     @cached_property
     def X(self) -> Matrix:
-        """The design matrix."""
         return ob.design_matrix(self.x)
 
     @cached_property
     def best(self) -> Vector:
-        """The minimiser."""
         x, y = self.x - self.x.mean(), self.y - self.y.mean()
         slope = x @ y / (x @ x)
         return np.array([self.y.mean() - slope * self.x.mean(), slope])
@@ -118,10 +92,8 @@ class LineProblem:
             name = f"height at the mean of {self.names[0]}"
         else:
             (x, y), name = (padded(values) for values in corners.T), "intercept θ₀"
-            width = max(x[1] - x[0], 1.6 * (y[1] - y[0]))
-            x, y = (
-                (np.mean(a) - w / 2, np.mean(a) + w / 2) for a, w in [(x, width), (y, width / 1.6)]
-            )
+            half = max(x[1] - x[0], 1.6 * (y[1] - y[0])) / 2
+            x, y = ((np.mean(a) - h, np.mean(a) + h) for a, h in [(x, half), (y, half / 1.6)])
         panel = Panel(Axis(name, *x), Axis("slope θ₁", *y), equal=not self._thin, lead=True)
         radii = reach * np.array([0.04, 0.12, 0.25, 0.45, 0.7, 1, 1.35])
         return panel, [ellipses(centre, R, radii**2 / 2)]
@@ -131,34 +103,25 @@ class LineProblem:
         """The data, thinned if there are too many to draw, and the best line."""
         panel = Panel(Axis(self.names[0], *padded(self.x)), Axis(self.names[1], *padded(self.y)))
         every = -(-len(self.x) // MOST_DOTS)
-        return panel, [
-            points(self.x[::every], self.y[::every], size=4, opacity=0.6),
-            straight_line(self.best, panel.x.limits, color="best", dash=True, label="best line"),
-        ]
-
-    def loss_curve(self, steps: int) -> View:
-        """Axes for the loss at each step, with the least loss marked."""
-        least, first = self.loss(self.best), self.loss(self.start) or 1
-        axis = Axis("loss J", max(least, 1e-9 * first) / 1.5, 5 * first, log=True)
-        floor = line([0, steps], least, color="best", dash=True, size=1.2)
-        return Panel(Axis("step", 0, steps), axis), [floor]
+        best = straight_line(self.best, panel.x.limits, color="best", dash=True, label="best line")
+        return panel, [points(self.x[::every], self.y[::every], size=4, opacity=0.6), best]
 
     def panels(self, steps: int) -> list[Panel]:
         """The three panels that `marks` fills."""
-        return [self.contours[0], self.loss_curve(steps)[0], self.scatter[0]]
+        first = self.loss(self.start) or 1
+        axis = Axis("loss J", max(self._least, 1e-9 * first) / 1.5, 5 * first, log=True)
+        return [self.contours[0], Panel(Axis("step", 0, steps), axis), self.scatter[0]]
 
-    def marks(self, run: Walk, floor: list[Mark], step: int) -> list[list[Mark]]:
-        """A run up to `step`: its path, its losses and its line."""
-        step = min(step, len(run.path) - 1)
-        theta, upto = run.path[step], step + 1
-        path = line(
-            *self.on_contours(run.path).T, color="path", size=1.4, label="descent", upto=upto
-        )
-        here = points(*self.on_contours(theta), color="fit", size=8)
-        losses = line(np.arange(len(run.losses)), run.losses, color="path", upto=upto)
-        fit = straight_line(theta, self.scatter[0].x.limits, label="current line")
+    def marks(self, path: Matrix, steps: int, upto: int) -> list[list[Mark]]:
+        """A run that was to take `steps`, up to step `upto`: its path, its losses and its line."""
+        k, losses, shown = min(upto, len(path) - 1), self.loss(path), self.on_contours(path)
+        walk = line(*shown.T, color="path", size=1.4, label="descent", upto=k + 1)
+        best, here = optimum(self.on_contours(self.best)), points(*shown[k], color="fit", size=8)
+        floor = line([0, steps], self._least, color="best", dash=True, size=1.2)
+        curve = line(np.arange(len(path)), losses, color="path", upto=k + 1)
+        fit = straight_line(path[k], self.scatter[0].x.limits, label="current line")
         return [
-            [*self.contours[1], path, optimum(self.on_contours(self.best)), here],
-            [*floor, losses, points(step, run.losses[step], color="fit", size=8)],
+            [*self.contours[1], walk, best, here],
+            [floor, curve, points(k, losses[k], color="fit", size=8)],
             [*self.scatter[1], fit],
         ]

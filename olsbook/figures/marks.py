@@ -6,44 +6,39 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from olsbook.figures.style import COLORS
 from olsbook.inputs import Matrix, as_floats
 
-Kind = Literal["points", "line", "arrows", "area", "text"]
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+COLORS = {
+    "data": "#0072B2",  # observations
+    "fit": "#D55E00",  # the current model, or whatever the controls move
+    "residual": "#CC79A7",  # residuals and errors
+    "best": "#009E73",  # the optimum, the exact answer or the truth
+    "path": "#E69F00",  # iterates of a descent, and gradients
+    "other": "#56B4E9",  # one more thing to compare
+    "guide": "#8A8F98",  # contours and reference lines
+    "ink": "#222832",  # annotations
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """Coordinates and how to draw them. Its options are keywords of every mark function.
+    """Coordinates and how to draw them. Its options are keywords of every mark function."""
 
-    Examples
-    --------
-    >>> line([0, 1], [0, 2], color="best", dash=True, label="optimum").dash
-    True
-    """
-
-    kind: Kind
-    xy: Matrix
-    """One point to a row, in 2D or 3D. A row with NaN separates two pieces."""
-    color: str
-    """The name of a quantity: data, fit, residual, best, path, other, guide or ink."""
-    label: str = ""
-    """The legend entry, or for text the words themselves."""
-    size: float = 2
-    """The width of a line or the diameter of a point, in pixels."""
+    kind: Literal["points", "line", "arrows", "area", "text"]
+    xy: Matrix  # one point to a row; a row with NaN separates two pieces
+    color: str  # a key of COLORS
+    label: str = ""  # the legend entry, or for text the words themselves
+    size: float = 2  # the width of a line or the diameter of a point, in pixels
     opacity: float = 1
     dash: bool = False
     shape: Literal["dot", "ring", "cross"] = "dot"
-    at: Literal["center", "above", "below", "left", "right"] = "center"
-    """Where text stands, relative to its point."""
-    upto: int | None = None
-    """Draw only this many rows. The site then stores a path once for all of a scrubber's steps."""
-    drag: str | tuple[str, ...] = ()
-    """The control or controls that move this mark. The reader can then drag the mark itself."""
+    at: Literal["center", "above", "below", "left", "right"] = "center"  # where text stands
+    upto: int | None = None  # draw only this many rows
+    drag: str | tuple[str, ...] = ()  # the controls that dragging this mark moves
 
     @property
     def movers(self) -> tuple[str, ...]:
-        """The names in `drag`."""
         return (self.drag,) if isinstance(self.drag, str) else tuple(self.drag)
 
     def __post_init__(self) -> None:
@@ -70,142 +65,35 @@ def _pairs(start: ArrayLike, end: ArrayLike) -> Matrix:
 
 
 def points(*xyz: ArrayLike, color: str = "data", size: float = 6, **options: Any) -> Mark:
-    """Dots.
-
-    Parameters
-    ----------
-    *xyz
-        x, y or x, y, z, each a number or an array.
-    color, size, **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> points([1, 2], 5).xy.tolist()
-    [[1.0, 5.0], [2.0, 5.0]]
-    """
+    """Dots at x, y or x, y, z."""
     return Mark("points", _columns(xyz), color, size=size, **options)
 
 
 def line(*xyz: ArrayLike, color: str = "fit", **options: Any) -> Mark:
-    """A line through points.
-
-    Parameters
-    ----------
-    *xyz
-        x, y or x, y, z. If they are 2D arrays, each row is a line of its own.
-    color, **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> line([0, 1], [0, 2], dash=True).xy.shape
-    (2, 2)
-    """
-    shape = np.broadcast_shapes(*map(np.shape, xyz))
-    xy = _columns(xyz)
-    return Mark(
-        "line", _pieces(xy.reshape(*shape, -1)) if len(shape) == 2 else xy, color, **options
-    )
+    """A line through x, y or x, y, z. If they are 2D arrays, each row is a line of its own."""
+    shape, xy = np.broadcast_shapes(*map(np.shape, xyz)), _columns(xyz)
+    xy = _pieces(xy.reshape(*shape, -1)) if len(shape) == 2 else xy
+    return Mark("line", xy, color, **options)
 
 
 def segments(
     start: ArrayLike, end: ArrayLike, color: str = "residual", size: float = 1.2, **options: Any
 ) -> Mark:
-    """Straight pieces.
-
-    Parameters
-    ----------
-    start, end
-        Each a point, or an array with one point to a row.
-    color, size, **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> segments([0, 0], [1, 2]).color
-    'residual'
-    """
+    """Straight pieces between two points, or between arrays with one point to a row."""
     return Mark("line", _pairs(start, end), color, size=size, **options)
 
 
 def arrows(start: ArrayLike, end: ArrayLike, color: str = "path", **options: Any) -> Mark:
-    """Arrows. A dragged one follows the pointer with its tip.
-
-    Parameters
-    ----------
-    start, end
-        Each a point, or an array with one point to a row.
-    color, **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> arrows([0, 0], [1, 2], drag="angle").kind
-    'arrows'
-    """
+    """Arrows, given as for `segments`. A dragged one follows the pointer with its tip."""
     return Mark("arrows", _pairs(start, end), color, **options)
 
 
 def area(corners: ArrayLike, color: str = "fit", opacity: float = 0.2, **options: Any) -> Mark:
-    """A filled polygon.
-
-    Parameters
-    ----------
-    corners
-        Of shape (k, d), or (count, k, d) for several polygons.
-    color, opacity, **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> area([[0, 0], [1, 0], [0, 1]]).xy.shape
-    (3, 2)
-    """
-    array = as_floats(corners, "corners")
-    xy = _pieces(array) if array.ndim == 3 else array
-    return Mark("area", xy, color, opacity=opacity, **options)
+    """A filled polygon with corners of shape (k, d), or several, of shape (count, k, d)."""
+    xy = as_floats(corners, "corners")
+    return Mark("area", _pieces(xy) if xy.ndim == 3 else xy, color, opacity=opacity, **options)
 
 
 def text(words: str, *xyz: float, color: str = "ink", **options: Any) -> Mark:
-    """Plain words at a point.
-
-    Parameters
-    ----------
-    words
-        Write mathematics in Unicode, as in θ₀ or XᵀX.
-    *xyz
-        The point.
-    color, **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> text("θ₀", 1, 2, at="above").label
-    'θ₀'
-    """
+    """Plain words at a point."""
     return Mark("text", _columns(xyz), color, words, **options)

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from olsbook.figures.marks import Mark
-from olsbook.figures.style import COLORS
+from olsbook.figures.marks import COLORS, Mark
 from olsbook.inputs import Matrix, Vector
 
 UNITS = 2000  # whole-number positions along an axis: finer than any panel's pixels
@@ -19,50 +18,16 @@ _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float, spec: str = ".3g") -> str:
-    """Format a number for a read-out, with a true minus sign and powers of ten.
-
-    Parameters
-    ----------
-    value, spec
-        The number, and a format specification.
-
-    Returns
-    -------
-    str
-
-    Examples
-    --------
-    >>> number(-0.5), number(1.5e-7), number(-0.001, ".1f")
-    ('−0.5', '1.5 × 10⁻⁷', '0.0')
-    """
+    """Format a number for a read-out, with a true minus sign and powers of ten."""
     digits, _, power = format(value, spec).replace("inf", "∞").partition("e")
     digits = digits.replace("-", "−" if digits.strip("-0.%") else "")
     if not power:
         return digits
-    return (
-        ("" if digits == "1" else f"{digits} × ") + "10" + str(int(power)).translate(_SUPERSCRIPT)
-    )
+    return f"{digits} × " * (digits != "1") + "10" + str(int(power)).translate(_SUPERSCRIPT)
 
 
 def round_values(low: float, high: float, most: int = 5) -> Vector:
-    """Round numbers that cover a range, for ticks or for a slider.
-
-    Parameters
-    ----------
-    low, high
-        The range, with low < high.
-    most
-        The step is the least 1, 2 or 5 times a power of ten that crosses it in so many steps.
-
-    Returns
-    -------
-    Vector
-
-    Examples
-    --------
-    >>> round_values(0.1, 0.75)
-    array([0. , 0.2, 0.4, 0.6, 0.8])
-    """
+    """Round numbers that cover a range, for ticks or for a slider, in at most `most` steps."""
     least = (high - low) / most * (1 - 1e-9)
     power = math.floor(math.log10(least))
     digit = next(d for d in (1, 2, 5, 10) if d * 10.0**power >= least)
@@ -73,29 +38,14 @@ def round_values(low: float, high: float, most: int = 5) -> Vector:
 
 @dataclass(frozen=True)
 class Axis:
-    """One axis of a panel. Its limits never move, so a diverging run cannot spoil the picture.
-
-    Parameters
-    ----------
-    label, low, high
-        Its name and its limits.
-    log
-        Whether it is logarithmic.
-    ticks
-        Positions and their labels, in place of the automatic ones.
-
-    Examples
-    --------
-    >>> Axis("price", 0, 4e5).title
-    'price / 10⁵'
-    """
+    """One axis of a panel. Its limits never move, so a diverging run cannot spoil the picture."""
 
     label: str
     low: float
     high: float
     _: KW_ONLY
     log: bool = False
-    ticks: dict[float, str] | None = None
+    ticks: dict[float, str] | None = None  # positions and labels, in place of the automatic ones
 
     def __post_init__(self) -> None:
         if not (0 if self.log else -np.inf) < self.low < self.high < np.inf:
@@ -106,7 +56,6 @@ class Axis:
 
     @property
     def limits(self) -> tuple[float, float]:
-        """The two ends."""
         return self.low, self.high
 
     def fraction(self, values: Any) -> Any:
@@ -124,10 +73,8 @@ class Axis:
         roundest = min(values, key=lambda v: len(f"{v:.15g}".rstrip("0")))
         for origin, scaled in itertools.product((0, roundest), (False, True)):
             power = math.floor(math.log10(abs(values - origin).max())) if scaled else 0
-            if (
-                max(len(number(v, ".12g")) for v in self._read(values, origin, power))
-                <= MOST_DIGITS
-            ):
+            labels = (number(v, ".12g") for v in self._read(values, origin, power))
+            if max(map(len, labels)) <= MOST_DIGITS:
                 break
         return origin, power
 
@@ -161,39 +108,19 @@ class Axis:
 
 @dataclass(frozen=True)
 class Panel:
-    """A 2D plot, or with `z` a 3D plot that the reader can rotate.
-
-    Parameters
-    ----------
-    x, y, z
-        Two axes or three.
-    equal
-        One unit is equally long on every axis, so that right angles look right.
-    title
-        A word or two that tells this panel from a similar one beside it.
-    lead
-        For the first of several panels: give it the most room.
-    view
-        The first azimuth and elevation of a 3D view, in degrees.
-
-    Examples
-    --------
-    >>> Panel(Axis("x", 0, 2), Axis("y", 0, 1), equal=True).sides
-    [1.0, 0.5]
-    """
+    """A 2D plot, or with `z` a 3D plot that the reader can rotate."""
 
     x: Axis
     y: Axis
     z: Axis | None = None
     _: KW_ONLY
-    equal: bool = False
+    equal: bool = False  # one unit is equally long on every axis
     title: str = ""
-    lead: bool = False
-    view: tuple[float, float] = (-60, 20)
+    lead: bool = False  # the first of several panels gets the most room
+    view: tuple[float, float] = (-60, 20)  # the first azimuth and elevation, in degrees
 
     @property
     def axes(self) -> tuple[Axis, ...]:
-        """Two axes or three."""
         return (self.x, self.y) if self.z is None else (self.x, self.y, self.z)
 
     @property
@@ -216,28 +143,18 @@ class Panel:
 
     def encode(self) -> dict[str, Any]:
         """The panel as JSON."""
-        axes = [
-            {
-                "label": axis.label,
-                "title": axis.title,
-                "ticks": [[float(axis.fraction(v)), s] for v, s in axis.labelled_ticks().items()],
-            }
-            for axis in self.axes
-        ]
-        look = {
-            "equal": bool(self.equal),
-            "lead": self.lead,
-            "title": self.title,
-            "view": self.view,
-        }
-        return {"axes": axes, "sides": self.sides, "units": UNITS, **look}
+        axes = []
+        for axis in self.axes:
+            ticks = [[float(axis.fraction(v)), label] for v, label in axis.labelled_ticks().items()]
+            axes.append({"label": axis.label, "title": axis.title, "ticks": ticks})
+        look = {"equal": bool(self.equal), "lead": self.lead, "title": self.title}
+        return {"axes": axes, "sides": self.sides, "units": UNITS, **look, "view": self.view}
 
     def encode_mark(self, mark: Mark) -> dict[str, Any]:
         """The mark as JSON: a flat list of coordinates, with null between pieces."""
         xy = np.rint(self.fractions(mark) * UNITS)
-        gaps = np.isnan(xy).any(axis=1)
         whole = np.nan_to_num(xy).astype(int).astype(object)
-        whole[gaps] = None
+        whole[np.isnan(xy).any(axis=1)] = None
         return vars(mark) | {
             "xy": whole.ravel().tolist(),
             "color": "currentColor" if mark.color == "ink" else COLORS[mark.color],

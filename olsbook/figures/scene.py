@@ -10,30 +10,15 @@ from olsbook.figures.panel import Panel
 
 
 class Frame:
-    """What an explorer shows for one setting.
-
-    Parameters
-    ----------
-    readout
-        A sentence about this setting.
-    *panels
-        A list of marks for each panel.
-
-    Examples
-    --------
-    >>> Frame("Nothing yet.", []).readout
-    'Nothing yet.'
-    """
+    """What an explorer shows for one setting: a sentence, and a list of marks for each panel."""
 
     def __init__(self, readout: str, *panels: Sequence[Mark]) -> None:
         self.readout, self.panels = readout, panels
 
     def on(self, panels: Sequence[Panel]) -> list[tuple[Panel, Sequence[Mark]]]:
         """Each panel with its marks, and in 3D their cues to depth."""
-        if len(panels) != len(self.panels):
-            raise ValueError(
-                f"There are {len(panels)} panels but {len(self.panels)} lists of marks."
-            )
+        if (given := len(self.panels)) != len(panels):
+            raise ValueError(f"There are {len(panels)} panels but {given} lists of marks.")
         return [(p, with_depth(p, marks)) for p, marks in zip(panels, self.panels, strict=True)]
 
 
@@ -49,11 +34,9 @@ def pack(frames: Iterable[Frame], panels: Sequence[Panel]) -> dict[str, Any]:
     def store(panel: Panel, mark: Mark) -> int:
         key = (id(panel), *(vars(mark) | {"xy": mark.xy.tobytes(), "drag": mark.movers}).values())
         if key not in seen:
-            encoded = panel.encode_mark(mark)
             seen[key] = len(marks)
-            marks.append(
-                encoded | {"xy": arrays.setdefault(json.dumps(encoded["xy"]), len(arrays))}
-            )
+            marks.append(panel.encode_mark(mark))
+            marks[-1]["xy"] = arrays.setdefault(json.dumps(marks[-1]["xy"]), len(arrays))
         return seen[key]
 
     rows = [
@@ -84,11 +67,10 @@ def _height(rows: Sequence[Sequence[Panel]], pixels: int) -> str:
     return f"calc({' + '.join(heights)} + {pixels}px)"
 
 
-def describe(alt: str, panels: Sequence[Panel], sliders: int = 0) -> dict[str, Any]:
+def describe(alt: str, panels: Sequence[Panel], controls: Sequence[Any] = ()) -> dict[str, Any]:
     """The part of a scene that no control changes, as JSON. `room` is the CSS for its height."""
-    controls = sliders and 105 + 36 * sliders
-    wide = _height(rows(panels), controls + 25)
-    narrow = _height([[panel] for panel in panels], controls + 40)
-    room = f"--ols-wide: {wide}; --ols-narrow: {narrow}"
-    encoded = [panel.encode() for panel in panels]
-    return {"alt": alt, "panels": encoded, "room": room, "controls": [], "jumps": []}
+    below = len(controls) and 105 + 36 * len(controls)
+    wide = _height(rows(panels), below + 25)
+    narrow = _height([[panel] for panel in panels], below + 40)
+    room, encoded = f"--ols-wide: {wide}; --ols-narrow: {narrow}", [p.encode() for p in panels]
+    return {"alt": alt, "panels": encoded, "room": room, "controls": [*controls], "jumps": []}

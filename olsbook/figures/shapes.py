@@ -12,24 +12,7 @@ Limits = tuple[float, float]
 
 
 def padded(values: ArrayLike, fraction: float = 0.08) -> Limits:
-    """Axis limits that hold every value with a margin.
-
-    Parameters
-    ----------
-    values
-        Any numbers.
-    fraction
-        The margin at each end, as a share of their range.
-
-    Returns
-    -------
-    (low, high)
-
-    Examples
-    --------
-    >>> padded([0, 10], 0.1)
-    (-1.0, 11.0)
-    """
+    """Axis limits that hold every value, with this share of their range as a margin."""
     low, high = float(np.min(values)), float(np.max(values))
     same = high - low <= 1e-13 * abs(high)  # but for rounding
     margin = (0.5 * abs(high) or 1) if same else fraction * (high - low)
@@ -37,88 +20,22 @@ def padded(values: ArrayLike, fraction: float = 0.08) -> Limits:
 
 
 def straight_line(theta: Vector, xlim: Limits, **options: Any) -> Mark:
-    """The line θ₀ + θ₁x across a panel.
-
-    Parameters
-    ----------
-    theta, xlim
-        The intercept and slope, and the two ends of x.
-    **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> straight_line([1, 2], (0, 3)).xy.tolist()
-    [[0.0, 1.0], [3.0, 7.0]]
-    """
+    """The line θ₀ + θ₁x across a panel."""
     return line(xlim, theta[0] + theta[1] * np.array(xlim), **options)
 
 
 def residuals(x: Matrix, y: Vector, fitted: Vector, **options: Any) -> Mark:
-    """Upright segments from each observation to its fitted value.
-
-    Parameters
-    ----------
-    x, y, fitted
-        x has shape (m,) or (m, 2), and the others (m,).
-    **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> residuals([1], [5], [4]).xy.tolist()
-    [[1.0, 5.0], [1.0, 4.0]]
-    """
+    """Upright segments from each observation to its fitted value."""
     return segments(np.column_stack([x, y]), np.column_stack([x, fitted]), **options)
 
 
 def optimum(theta: Vector, label: str = "minimum") -> Mark:
-    """The cross that marks an optimum in every figure.
-
-    Parameters
-    ----------
-    theta, label
-        Where it stands, and its entry in the legend.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> optimum([1, 2]).shape
-    'cross'
-    """
+    """The cross that marks an optimum in every figure."""
     return points(*theta, color="best", size=11, shape="cross", label=label)
 
 
 def ellipses(centre: Vector, X: Matrix, levels: ArrayLike, **options: Any) -> Mark:
-    """The curves ½‖X(θ − centre)‖² = level.
-
-    Parameters
-    ----------
-    centre, X, levels
-        X has shape (m, 2) and rank 2. There is one curve for each level.
-    **options
-        See `Mark`.
-
-    Returns
-    -------
-    Mark
-
-    Examples
-    --------
-    >>> round(float(ellipses([0, 0], np.eye(2), 2).xy.max()), 9)
-    2.0
-    """
+    """The curves ½‖X(θ − centre)‖² = level."""
     _, s, Vt = np.linalg.svd(X, full_matrices=False)
     angle = np.linspace(0, 2 * np.pi, 97)
     unit = (Vt.T * np.sqrt(2) / s) @ [np.cos(angle), np.sin(angle)]
@@ -130,24 +47,7 @@ def ellipses(centre: Vector, X: Matrix, levels: ArrayLike, **options: Any) -> Ma
 def plane(
     theta: Vector, xlim: Limits, ylim: Limits, color: str = "fit", label: str = ""
 ) -> list[Mark]:
-    """The plane θ₀ + θ₁x + θ₂y over a rectangle, as a translucent sheet with a mesh.
-
-    Parameters
-    ----------
-    theta, xlim, ylim
-        The three coefficients, and the ends of x and of y.
-    color, label
-        See `Mark`.
-
-    Returns
-    -------
-    list of Mark
-
-    Examples
-    --------
-    >>> [mark.kind for mark in plane([1, 2, 3], (0, 1), (0, 1))]
-    ['area', 'line']
-    """
+    """The plane θ₀ + θ₁x + θ₂y over a rectangle, as a translucent sheet with a mesh."""
     x, y = np.meshgrid(np.linspace(*xlim, 6), np.linspace(*ylim, 6))
     grid = np.dstack([x, y, theta[0] + theta[1] * x + theta[2] * y])
     starts, ends = np.vstack([grid[0], grid[:, 0]]), np.vstack([grid[-1], grid[:, -1]])

@@ -15,10 +15,10 @@ from mpl_toolkits.mplot3d.proj3d import proj_transform
 
 from olsbook.figures.canvas import Canvas, styled
 from olsbook.figures.depth import Placed
-from olsbook.figures.marks import Mark
+from olsbook.figures.marks import COLORS, Mark
 from olsbook.figures.panel import Panel
+from olsbook.figures.picture import WIDTH
 from olsbook.figures.scene import Frame, rows
-from olsbook.figures.style import COLORS, WIDTH
 from olsbook.inputs import Matrix
 
 POINTS_PER_PIXEL = 0.72
@@ -54,19 +54,15 @@ def _split(xy: Matrix) -> list[Matrix]:
 
 def _on_page(ax: Any, xy: Matrix) -> Matrix:
     """Where points appear, so that text and arrowheads can face the reader in 3D too."""
-    if xy.shape[1] == 2:
-        return xy
-    return np.column_stack(proj_transform(*xy.T, ax.get_proj())[:2])
+    return xy if xy.shape[1] == 2 else np.column_stack(proj_transform(*xy.T, ax.get_proj())[:2])
 
 
 def _draw_mark(ax: Any, mark: Mark, xy: Matrix, layer: int) -> None:
-    flat, style = xy.shape[1] == 2, _style(mark)
-    style["zorder"] = 2 + layer / 1000
-    if mark.kind == "area":
-        if flat:
-            ax.add_collection(PolyCollection(_split(xy), **style), autolim=False)
-        else:
-            ax.add_collection3d(Poly3DCollection(_split(xy), **style), autolim=False)
+    style: dict[str, Any] = _style(mark) | {"zorder": 2 + layer / 1000}
+    if mark.kind == "area" and xy.shape[1] == 2:
+        ax.add_collection(PolyCollection(_split(xy), **style), autolim=False)
+    elif mark.kind == "area":
+        ax.add_collection3d(Poly3DCollection(_split(xy), **style), autolim=False)
     elif mark.kind == "text":
         ha, va, dx, dy = _ALIGN[mark.at]
         look = {"ha": ha, "va": va, "color": COLORS[mark.color], "fontsize": 10}
@@ -110,16 +106,12 @@ def _layers(panel: Panel, marks: Sequence[Mark]) -> list[tuple[Mark, Matrix]]:
 
 
 def _add_panel(fig: Canvas, where: Any, panel: Panel, marks: Sequence[Mark]) -> None:
-    ax: Any
+    ax: Any = fig.add_subplot(where, projection=panel.z and "3d")
     if panel.z is None:
-        ax = fig.add_subplot(
-            where, box_aspect=panel.sides[1] / panel.sides[0] if panel.equal else None
-        )
+        ax.set_box_aspect(panel.sides[1] / panel.sides[0] if panel.equal else None)
     else:
-        azim, elev = panel.view
-        ax = fig.add_subplot(
-            where, projection="3d", proj_type="ortho", azim=azim, elev=elev, computed_zorder=False
-        )
+        ax.computed_zorder, (ax.azim, ax.elev) = False, panel.view
+        ax.set_proj_type("ortho")
         ax.set_box_aspect(panel.sides, zoom=0.92)
         ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1))  # `_on_page` needs the final view
         ax.tick_params(pad=-2, labelsize=8)
@@ -154,10 +146,8 @@ def render(alt: str, panels: Sequence[Panel], frame: Frame) -> Canvas:
             where = grid[0, :] if i < lead else grid[i + lead * (across - 1)]
             _add_panel(fig, where, panel, marks)
         if named:
-            keys = [
-                Patch(**_style(m)) if m.kind == "area" else Line2D([], [], **_style(m))
-                for m in named.values()
-            ]
+            looks = [(mark.kind == "area", _style(mark)) for mark in named.values()]
+            keys = [Patch(**look) if filled else Line2D([], [], **look) for filled, look in looks]
             fig.legend(keys, named, loc="outside lower center", ncols=columns)
         if lines:
             fig.suptitle("\n".join(lines), fontsize=9)

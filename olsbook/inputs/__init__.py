@@ -4,35 +4,12 @@ A public function wears `@checked`, and the `as_` functions are the rules that i
 passes may share memory with the caller's array, so nothing writes to it.
 """
 
-from olsbook.inputs.arguments import as_count, as_flag, as_positive, checked, require_path_fits
+from olsbook.inputs.arguments import RULES, checked, count, must_be
 from olsbook.inputs.entries import Array, as_finite, as_floats, as_numbers
 from olsbook.inputs.frames import column_names
-from olsbook.inputs.shapes import (
-    Matrix,
-    Vector,
-    as_coefficients,
-    as_matrix,
-    as_problem,
-    as_vector,
-    require_paired,
-)
+from olsbook.inputs.shapes import Matrix, Vector, as_matrix, as_vector, require_paired
 
 __all__ = [
-    "Array",
-    "Matrix",
-    "Vector",
-    "as_coefficients",
-    "as_count",
-    "as_finite",
-    "as_flag",
-    "as_floats",
-    "as_matrix",
-    "as_numbers",
-    "as_positive",
-    "as_problem",
-    "as_vector",
-    "checked",
-    "column_names",
-    "require_paired",
-    "require_path_fits",
-]
+    "Array", "Matrix", "Vector", "RULES", "checked", "count", "must_be", "require_paired",
+    "column_names", "as_finite", "as_floats", "as_matrix", "as_numbers", "as_vector",
+]  # fmt: skip

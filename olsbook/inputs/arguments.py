@@ -4,67 +4,65 @@ import functools
 import inspect
 from collections.abc import Callable
 from itertools import combinations
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
 
-from olsbook.inputs.shapes import as_coefficients, as_matrix, as_vector, require_paired
+from olsbook.inputs.shapes import Vector, as_matrix, as_triangle, as_vector, require_paired
 
 Result = TypeVar("Result")
 Rule = Callable[[Any, str], Any]
 
-MAX_PATH_ENTRIES = 100_000_000
+MAX_PATH_ENTRIES = 100_000_000  # 800 MB
 
 
-def as_positive(value: object, name: str) -> float:
-    """A finite number above zero."""
-    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise ValueError(f"{name} must be a finite number above zero, not {value!r}.")
-    return float(value)
+def must_be(words: str, test: Callable[[Any], object], kind: Any = lambda value: value) -> Rule:
+    """The rule that a value passes `test`, which `words` describe. It then becomes a `kind`."""
+
+    def rule(value: object, name: str) -> Any:
+        if not test(value):
+            raise ValueError(f"{name} must be {words}, not {value!r:.60}.")
+        return kind(value)
+
+    return rule
 
 
-def as_count(value: object, name: str, least: int = 0) -> int:
-    """A whole number, `least` or more."""
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
+def number(words: str, test: Callable[[float], bool]) -> Rule:
+    return must_be(words, lambda value: isinstance(value, Real) and test(float(value)), float)
 
 
-def as_momentum(value: object, name: str) -> float:
-    """A momentum coefficient β with 0 ≤ β < 1."""
-    if not isinstance(value, Real) or not 0 <= float(value) < 1:
-        raise ValueError(f"{name} must be at least 0 and below 1, not {value!r}.")
-    return float(value)
+def count(least: int, most: float = np.inf) -> Rule:
+    def fits(value: Any) -> bool:
+        return np.issubdtype(type(value), np.integer) and least <= value <= most
+
+    limits = f"{least} or more" if most == np.inf else f"from {least} to {most:,}"
+    return must_be(f"a whole number, {limits}", fits, int)
 
 
-def as_flag(value: object, name: str) -> bool:
-    """True or False."""
-    if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
+def _as_weights(value: Vector, name: str) -> Vector:
+    w = as_vector(value, name)
+    if w.min() < 0:
+        raise ValueError(f"{name} at row {w.argmin()} is {w.min():g}; no weight may be negative.")
+    if not w.any():
+        raise ValueError("Every weight is zero, so there is nothing to fit.")
+    return w
 
 
-def require_path_fits(steps: int, n: int) -> None:
-    """Refuse a run whose recorded path would take more than 800 MB."""
-    if (steps + 1) * n > MAX_PATH_ENTRIES:
-        raise ValueError(
-            f"steps={steps:,} would record {(steps + 1) * n:,} numbers; the limit is "
-            f"{MAX_PATH_ENTRIES:,}. Take fewer steps at a time."
-        )
-
-
+_POSITIVE = number("a finite number above zero", lambda v: 0 < v < np.inf)
 RULES: dict[str, Rule] = {
     "X": as_matrix,
-    "y": as_vector,
-    "weights": as_vector,
-    "theta": as_vector,
-    "start": as_vector,
-    "learning_rate": as_positive,
-    "tolerance": as_positive,
-    "momentum": as_momentum,
-    "steps": as_count,
-    "intercept": as_flag,
+    "R": as_triangle,
+    "weights": _as_weights,
+    **dict.fromkeys(["y", "b", "theta", "start"], as_vector),
+    **dict.fromkeys(["learning_rate", "tolerance", "h"], _POSITIVE),
+    **dict.fromkeys(["f", "grad", "jacobian"], must_be("a function of θ", callable)),
+    **dict.fromkeys(["batch_size", "m"], count(1)),
+    "steps": count(0),
+    "momentum": number("at least 0 and below 1", lambda v: 0 <= v < 1),
+    "penalty": number("a finite number, zero or more", lambda v: 0 <= v < np.inf),
+    "level": number("between 0 and 1, such as 0.95", lambda v: 0 < v < 1),
+    "intercept": must_be("True or False", lambda v: isinstance(v, bool | np.bool_), bool),
 }
 PAIRED = [("X", "x", "y", "weights"), ("R", "b"), ("theta", "previous", "g")]
 
@@ -72,16 +70,24 @@ PAIRED = [("X", "x", "y", "weights"), ("R", "b"), ("theta", "previous", "g")]
 def _require_agreement(given: dict[str, Any], clean: dict[str, Any]) -> None:
     """The checks that take two arguments. Row labels are on what was given."""
     for group in PAIRED:
-        arrays = [name for name in group if np.ndim(clean.get(name, 0))]
-        for first, second in combinations(arrays, 2):
+        for first, second in combinations([n for n in group if np.ndim(clean.get(n, 0))], 2):
             require_paired(given[first], given[second], (first, second))
-    if "X" in clean:
-        if not clean["X"].size:
-            raise ValueError(f"X has shape {clean['X'].shape}; it must have at least one column.")
-        for name in clean.keys() & {"theta", "start"}:
-            as_coefficients(clean[name], clean["X"], name)
-    if "steps" in given and (like_theta := clean.get("X", clean.get("start"))) is not None:
-        require_path_fits(int(given["steps"]), like_theta.shape[-1])
+    if (X := clean.get("X")) is not None and not X.size:
+        raise ValueError(f"X has shape {X.shape}; it must have at least one column.")
+    for name in clean.keys() & {"theta", "start"}:
+        if X is not None and (k := len(clean[name])) != (n := X.shape[1]):
+            lacks_ones = k == n + 1 and bool(np.ptp(X, axis=0).all())
+            hint = ", or put a column of ones in X with design_matrix(x)" * lacks_ones
+            raise ValueError(
+                f"{name} has shape ({k},) and X has shape {X.shape}. Give {n} "
+                f"coefficient{'s' * (n > 1)}, one for each column{hint}."
+            )
+    width = np.shape(clean.get("X", clean.get("start", [0])))[-1]
+    if (entries := (int(given.get("steps", 0)) + 1) * width) > MAX_PATH_ENTRIES:
+        raise ValueError(
+            f"steps={given['steps']:,} would record {entries:,} numbers; the limit is "
+            f"{MAX_PATH_ENTRIES:,}. Take fewer steps at a time."
+        )
 
 
 def checked(**rules: Rule) -> Callable[[Callable[..., Result]], Callable[..., Result]]:

@@ -67,7 +67,7 @@ def as_moderate(shaped: Callable[[Any, str], Array]) -> Callable[[Any, str], Arr
     return rule
 
 
-def require_paired(X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> None:
+def require_paired(X: Any, y: Any, names: tuple[str, str]) -> None:
     """Row i of X must belong to row i of y: equal lengths and, in pandas, equal indexes."""
     first, second = names
     if len(X) != len(y):
@@ -82,23 +82,3 @@ def require_paired(X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> None:
             f"may not belong together. Take both from one DataFrame, or use "
             f"{second}.loc[{first}.index]."
         )
-
-
-def as_problem(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
-    """The matrix and the observations of a least squares problem."""
-    matrix, vector = as_matrix(X), as_vector(y)
-    require_paired(X, y)
-    return matrix, vector
-
-
-def as_coefficients(theta: ArrayLike, X: Matrix, name: str = "theta") -> Vector:
-    """One coefficient for each column of X."""
-    vector, n = as_vector(theta, name), X.shape[1]
-    if len(vector) != n:
-        lacks_ones = len(vector) == n + 1 and np.ptp(X, axis=0).all()
-        hint = ", or put a column of ones in X with design_matrix(x)" * bool(lacks_ones)
-        raise ValueError(
-            f"{name} has shape {np.shape(theta)} and X has shape {X.shape}. Give {n} "
-            f"coefficient{'s' * (n > 1)}, one for each column{hint}."
-        )
-    return vector

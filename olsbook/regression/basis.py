@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from olsbook.engine.table import Integers
+from olsbook.engine.table import Integers, Units
 from olsbook.engine.triangle import EPS, Triangle, row_norms
 from olsbook.inputs import Matrix, Vector
 from olsbook.regression.doubled import Doubled, product, split, split_rows
@@ -26,15 +26,18 @@ class Basis:
     targets: Integers
     F: Matrix
 
+    @property
+    def units(self) -> Units:
+        return self.triangle.units
+
     @cached_property
     def lengths(self) -> Vector:
-        """The lengths of the working columns."""
         return self.triangle.lengths[self.columns]
 
     @cached_property
     def unshifted_inverse(self) -> Matrix:
         """F for the columns before they were shifted."""
-        return self.triangle.units.unshift(self.F.T, self.columns).T
+        return self.units.unshift(self.F.T, self.columns).T
 
     @cached_property
     def spread(self) -> Vector:
@@ -51,18 +54,16 @@ class Basis:
 
         The intercept can be a small difference of huge terms, so it is summed in doubled precision.
         """
-        units, coefficients = self.triangle.units, theta[0] + theta[1]
+        units, coef = self.units, theta[0] + theta[1]
         if units.shift.any():
             constant = self.columns == units.constant
             fraction, exponent = np.frexp(units.level * constant - units.offset[self.columns])
             weight = np.ldexp(fraction != 0, exponent, dtype=float)
             terms = split_rows(theta[0] * weight, theta[1] * weight)
             high, low = product(terms, split(fraction[:, None]))
-            coefficients[:, constant] = (
-                high + units.offset[self.targets, None] + low
-            ) / units.level
+            coef[:, constant] = (high + units.offset[self.targets, None] + low) / units.level
         resolution = np.outer(precision * np.abs(theta[0]) @ self.lengths, self.spread)
-        return np.where(np.abs(coefficients) <= resolution, 0.0, coefficients)
+        return np.where(np.abs(coef) <= resolution, 0.0, coef)
 
     def relation_noise(self, K: Matrix) -> Vector:
         """The round-off in each dependent column minus its combination K of the basis."""

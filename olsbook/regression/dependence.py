@@ -53,11 +53,7 @@ def shortest_solution(basis: Basis, K: Matrix, basic: Vector) -> Vector:
     They satisfy M θ = b for M = [I Kᵀ], and the shortest is Mᵀ(M Mᵀ)⁻¹b. With well-chosen pivots,
     M Mᵀ is well conditioned however the units differ.
     """
-    free, dependent, exponent = (
-        basis.columns,
-        basis.targets[:-1],
-        basis.triangle.units.exponent[:-1],
-    )
+    free, dependent, exponent = basis.columns, basis.targets[:-1], basis.units.exponent[:-1]
     theta, M, pivots = np.zeros(len(exponent)), np.zeros((len(free), len(exponent))), free.copy()
     if len(free) == 0:
         return theta

@@ -15,27 +15,10 @@ from olsbook.regression.solving import Solution, solve
 
 
 def fit(x: ArrayLike, y: ArrayLike, intercept: bool = True) -> Fit:
-    """Fit y to the columns of x by least squares.
+    """Fit y to the columns of x by least squares, with a column of ones first if `intercept`.
 
-    Parameters
-    ----------
-    x, y : array_like of shapes (m,) or (m, k), and (m,)
-        Arrays, lists, or series and data frames of pandas, polars or another library.
-        Missing values, text and rows that do not pair up raise ``ValueError``.
-    intercept : bool
-        Whether to put a column of ones first. Pass False if x already has one.
-
-    Returns
-    -------
-    Fit
-        If columns depend on each other, as they must with more columns than rows, its
-        coefficients are X⁺y and a ``RankWarning`` names the columns.
-
-    Examples
-    --------
-    >>> model = ob.fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
-    >>> model.coef, model.stderr.round(4), round(model.r2, 4)
-    (array([2.2, 0.6]), array([0.9381, 0.2828]), 0.6)
+    x and y are arrays, lists, series or data frames, of shapes (m,) or (m, k), and (m,). If columns
+    depend on each other, the coefficients are X⁺y and a `RankWarning` names the columns.
     """
     x, y = wrapped(x), wrapped(y)
     table = read_table(x, y, intercept)
@@ -52,7 +35,7 @@ def fit(x: ArrayLike, y: ArrayLike, intercept: bool = True) -> Fit:
 @np.errstate(all="ignore")  # 0/0 is NaN, which is right for a statistic with no value.
 def _report(table: Table, solution: Solution, labels: list[str] | None) -> Fit:
     """Work out the statistics in working units, where no square overflows, then convert them."""
-    basis, r, exponent = solution.basis, solution.residuals, solution.basis.triangle.units.exponent
+    basis, r, exponent = solution.basis, solution.residuals, solution.basis.units.exponent
     count = table.n - table.add_ones
     numbered = ["x"] if count == 1 else [f"x{j + 1}" for j in range(count)]
     names = ("intercept",) * table.add_ones + tuple(labels or numbered)
@@ -94,7 +77,7 @@ def _report(table: Table, solution: Solution, labels: list[str] | None) -> Fit:
 
 def _builds_a_constant(table: Table, solution: Solution) -> bool:
     """Whether the columns add up to the ones, as a full set of indicators does."""
-    basis, r, units = solution.basis, solution.residuals, solution.basis.triangle.units
+    basis, r, units = solution.basis, solution.residuals, solution.basis.units
     if abs(r.sum()) >= 1e-6 * solution.length * np.sqrt(len(r)):  # If they do, r sums to zero.
         return False
     weights = np.zeros(table.width)

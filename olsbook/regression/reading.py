@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from olsbook.engine.table import Table
-from olsbook.inputs import Matrix, as_finite, as_flag, as_floats, as_numbers, column_names
+from olsbook.inputs import RULES, Matrix, as_finite, as_floats, as_numbers, column_names
 from olsbook.inputs.entries import resolved
 from olsbook.inputs.frames import as_frame, frame_parts, row_labels
 from olsbook.inputs.shapes import require_paired, shape_matrix, shape_vector
@@ -18,7 +18,7 @@ def read_table(x: ArrayLike, y: ArrayLike, intercept: bool) -> Table:
     parts = held or [shape_matrix(as_numbers(x, "x"), "x")]
     target = shape_vector(as_numbers(y, "y"), "y")
     require_paired(x, y, ("x", "y"))
-    table = Table(parts, target, as_flag(intercept, "intercept"))
+    table = Table(parts, target, RULES["intercept"](intercept, "intercept"))
     if table.n == 0:
         raise ValueError(f"x has shape {np.shape(x)} and there is no intercept: nothing to fit.")
     return table

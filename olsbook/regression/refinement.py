@@ -18,7 +18,7 @@ MOST_PASSES = 30
 def polish_inverse(table: Table, basis: Basis) -> Basis:
     """Mend the round-off in F, and so in the standard errors: BF should be orthonormal."""
     F_transposed, gram = split_rows(basis.F.T), np.zeros_like(basis.F)
-    for _, Z in table.working_blocks(basis.triangle.units):
+    for _, Z in table.working_blocks(basis.units):
         high, low = product(F_transposed, split(Z.T[basis.columns]))
         Q_transposed = high + low
         gram += Q_transposed @ Q_transposed.T
@@ -29,7 +29,7 @@ def _doubled_residuals(table: Table, basis: Basis, theta: Doubled) -> tuple[Vect
     """The residual r = y − Xθ, and rᵀX for each target, rounded only once they are complete."""
     minus_theta = -split_rows(*theta)
     residuals, sums = np.empty(table.rows), []
-    for rows, Z in table.working_blocks(basis.triangle.units):
+    for rows, Z in table.working_blocks(basis.units):
         X_transposed = split(Z.T[basis.columns])
         high, low = product(minus_theta, X_transposed)
         high, error = two_sum(high, Z.T[basis.targets])
@@ -42,7 +42,7 @@ def _doubled_residuals(table: Table, basis: Basis, theta: Doubled) -> tuple[Vect
 
 def _harmless_error(basis: Basis, theta: Matrix, r: Vector, every_digit: bool) -> Vector:
     """The length of error in Xθ that would change no digit of a coefficient, or else no t value."""
-    units, length = basis.triangle.units, float(row_norms(r))
+    units, length = basis.units, float(row_norms(r))
     coefficients = units.unshift(theta, basis.columns, units.offset[basis.targets])
     smallest = (np.abs(coefficients) / basis.spread).min(axis=1, initial=length)
     harmless = EPS * smallest if every_digit else 1e-3 * length / np.sqrt(len(r))
@@ -63,7 +63,7 @@ def refine(table: Table, basis: Basis, start: Matrix, every_digit: bool) -> tupl
         step = correlation @ basis.F
         correction = step @ basis.F.T
         high[:], low[:] = two_sum(high, low + correction)
-        for rows, Z in table.working_blocks(basis.triangle.units):
+        for rows, Z in table.working_blocks(basis.units):
             r[rows] -= correction[-1] @ Z.T[basis.columns]
         size = row_norms(step)
         settled = 8 * EPS * basis.condition * size <= _harmless_error(basis, high, r, every_digit)

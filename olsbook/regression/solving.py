@@ -74,7 +74,7 @@ def _careful(table: Table, large: bool) -> Solution:
     if not large and basis.condition > POLISH_ABOVE:
         basis = polish_inverse(table, basis)
     theta, r = refine(table, basis, start, every_digit=not large)
-    fitted = table.y - np.ldexp(r, basis.triangle.units.exponent[-1])
+    fitted = table.y - np.ldexp(r, basis.units.exponent[-1])
     coef = basis.unshift(theta, DOUBLED_PRECISION)
     solution = Solution(basis, theta[0], coef, r, float(row_norms(r)), fitted, fast=False)
     if settled := _settle(table, solution, DOUBLED_PRECISION, margin=1e9):
@@ -101,7 +101,7 @@ def _settle(table: Table, solution: Solution, precision: float, margin: float) -
 @np.errstate(over="ignore")
 def _fits_each_row(table: Table, basis: Basis, coef: Vector, suspect: float) -> bool:
     """Whether the small rows too are fitted, for a residual can be tiny beside one huge row."""
-    exponent = basis.triangle.units.exponent
+    exponent = basis.units.exponent
     small = np.flatnonzero(np.abs(table.y) <= np.ldexp(suspect, exponent[-1]))
     for rows in np.array_split(small, len(small) // 4096 + 1):
         Z = table.take(rows) * np.ldexp(1.0, -exponent)

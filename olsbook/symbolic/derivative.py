@@ -31,13 +31,7 @@ CHAPTERS = {
 
 @dataclass(frozen=True)
 class Step:
-    """One line of the working.
-
-    Examples
-    --------
-    >>> [step.rule for step in ob.derive("norm(x)**2", "x").steps]
-    ['Take the differential', 'Squared norm', 'Read off the gradient']
-    """
+    """One line of the working."""
 
     formula: str
     """The line, as LaTeX."""
@@ -55,13 +49,7 @@ def _step(formula: str, rule: str, identity: str, label: str) -> Step:
 
 
 class Derivative:
-    """What `derive` returns. Call it with a value for each name, to get its own value.
-
-    Examples
-    --------
-    >>> ob.derive("x @ A @ x", "x")(A=[[1, 2], [0, 3]], x=[1, 1])
-    array([4., 8.])
-    """
+    """What `derive` returns. Call it with a value for each name, to get its own value."""
 
     code: str
     """The derivative as NumPy code, which `derive` can read in turn."""
@@ -255,33 +243,7 @@ def _names(value: Iterable[str] | str) -> list[str]:
 def derive(
     expression: str, variable: str, *, scalars: Iterable[str] = (), symmetric: Iterable[str] = ()
 ) -> Derivative:
-    """Differentiate an expression step by step, and check the result numerically.
-
-    Parameters
-    ----------
-    expression
-        Text that means what it means in NumPy. A name with a capital is a matrix, and any other
-        is a vector of shape (n,). Sizes are inferred.
-    variable
-        The name to differentiate with respect to.
-    scalars, symmetric
-        The names that are numbers, and those that are symmetric matrices.
-
-    Returns
-    -------
-    Derivative
-        For a number, the gradient, in the variable's shape. For a vector, the Jacobian.
-
-    Examples
-    --------
-    >>> d = ob.derive("norm(X @ theta - y)**2 / 2", "theta")
-    >>> d.code
-    'X.T @ (X @ theta - y)'
-    >>> d.check("2 * X.T @ (X @ theta - y)")
-    Not yet. Your answer is too large by a factor of 2. Look for a lost ½ or an extra 2.
-    >>> ob.derive(d.code, "theta").code
-    'X.T @ X'
-    """
+    """Differentiate an expression step by step, and check the result numerically."""
     tree, reader = parse(expression), Reader(_names(scalars), _names(symmetric))
     if both := {*reader.scalars} & {*reader.symmetric}:
         raise ValueError(f"{min(both)} cannot be both a number and a symmetric matrix.")

@@ -17,13 +17,7 @@ MOST_REPAIRS = 200
 
 @dataclass(frozen=True, repr=False)
 class Answer:
-    """The result of `Derivative.check`. It is true exactly when `ok` is.
-
-    Examples
-    --------
-    >>> ob.derive("x @ A @ x", "x").check("2 * A @ x").hint
-    'That is right only if A is symmetric, which is not given.'
-    """
+    """The result of `Derivative.check`. It is true exactly when `ok` is."""
 
     ok: bool
     """Whether the answer equals the derivative."""

@@ -70,8 +70,8 @@ def _write_pages(
 def _write_assets(app: Sphinx, error: Exception | None) -> None:
     if app.builder.name == "html" and not error:
         scripts = (HERE.with_name("web") / "address.js", HERE / "page.js")
-        script = "\n".join([player.script(), *(path.read_text("utf-8") for path in scripts)])
-        styles = player.styles() + (HERE / "page.css").read_text("utf-8")
+        script = "\n".join([player.SCRIPT, *(path.read_text("utf-8") for path in scripts)])
+        styles = player.STYLES + (HERE / "page.css").read_text("utf-8")
         Path(app.outdir, "_static", "explorer.js").write_text(script, "utf-8")
         Path(app.outdir, "_static", "explorer.css").write_text(styles, "utf-8")
 

@@ -27,7 +27,8 @@ from olsbook.figures import (
     residuals,
 )
 from olsbook.figures.diagnostics import plots
-from olsbook.figures.output import WIDGET_MIME
+from olsbook.figures.player import WIDGET_MIME
+from olsbook_publishing.site_kernel import whole_scene
 
 BOX = Panel(Axis("x", 0, 10), Axis("y", 0, 10))
 x, y = np.arange(1.0, 6), np.array([2.0, 4, 5, 4, 5])
@@ -38,7 +39,7 @@ def test_the_examples_in_the_manual_run():
     names = {}
     for code in re.findall(r"```python\n(.*?)```", manual, re.S):
         exec(re.sub(r"^(explore|ob\.figures)", r"result = \1", code, flags=re.M), names)
-        assert len(json.loads(json.dumps(names["result"].scene()))["frames"]) > 40
+        assert len(json.loads(json.dumps(whole_scene(names["result"])))["frames"]) > 40
         assert names["result"].still().axes
 
 
@@ -47,7 +48,7 @@ def test_a_mark_is_stored_once_for_the_controls_that_it_depends_on():
         return Frame("", [points(1, 1), points(a, 2), line(range(10), 5, upto=k)])
 
     controls = {"a": Slider("a", range(4), 0), "k": Slider("k", range(10), 0)}
-    scene = explore(frame, controls, [BOX], "").scene()
+    scene = whole_scene(explore(frame, controls, [BOX], ""))
     assert (len(scene["frames"]), len(scene["marks"]), len(scene["arrays"])) == (40, 15, 6)
     _, (_, dot, path) = scene["frames"][3 * 10 + 7]
     assert scene["arrays"][scene["marks"][dot]["xy"]] == [600, 400]
@@ -78,9 +79,9 @@ def test_huge_and_missing_coordinates_stay_drawable():
         (lambda: explore(lambda: Frame("", [points(1, 2, 3)]), {}, [BOX], ""), "3D mark"),
         (lambda: explore(lambda: Frame("", []), {}, [BOX], "", {"Go": {"b": 1}}), "jump"),
         (
-            lambda: explore(
-                lambda a: Frame("", []), {"a": Slider("a", range(30_000), 0)}, [BOX], ""
-            ).scene(),
+            lambda: whole_scene(
+                explore(lambda a: Frame("", []), {"a": Slider("a", range(30_000), 0)}, [BOX], "")
+            ),
             "fewer values",
         ),
         (lambda: explore(lambda: Frame("", [points(1, 2, drag="b")]), {}, [BOX], ""), "drags"),
@@ -158,8 +159,8 @@ import olsbook as ob
 birds = ob.datasets.penguin_columns()
 explorer = ob.figures.learning_rate_explorer(birds["bill_length_mm"], birds["body_mass_g"])
 still = ob.figures.draw("", *zip(explorer.panels, explorer.frame().panels))
-print(len(explorer.scene()["frames"]) > 40, len(still.opening()["panels"]))"""
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True 3\n"
+print(explorer.answer([0, 1])["frames"][0][0][:11], len(still.opening()["panels"]))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "Converging: 3\n"
 
 
 def test_a_notebook_gets_a_picture_and_anywidgets_own_metadata(monkeypatch):

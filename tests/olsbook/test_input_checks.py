@@ -64,28 +64,28 @@ def test_each_refusal_names_the_place_and_the_cause(value, message):
 
 def test_a_problem_needs_paired_rows_and_a_column():
     with pytest.raises(ValueError, match="same number of rows"):
-        inputs.as_problem([1, 2], [1, 2, 3])
+        ob.solve_qr([1, 2], [1, 2, 3])
     with pytest.raises(ValueError, match="indexes"):
-        inputs.as_problem(pd.Series([1, 2]), pd.Series([1, 2], index=[1, 0]))
+        ob.solve_qr(pd.Series([1, 2]), pd.Series([1, 2], index=[1, 0]))
     with pytest.raises(ValueError, match="at least one column"):
         ob.solve_svd(np.empty((2, 0)), [1, 2])
 
 
 def test_one_coefficient_too_many_suggests_the_design_matrix():
     with pytest.raises(ValueError, match="design_matrix"):
-        inputs.as_coefficients([1, 2], np.arange(5.0)[:, None])
+        ob.loss(np.arange(5.0), np.arange(5.0), [1, 2])
 
 
 @pytest.mark.parametrize("value", [0, -1, np.nan, np.inf, "1", None])
-def test_as_positive_refuses(value):
+def test_a_rate_is_a_positive_number(value):
     with pytest.raises(ValueError, match="rate must be a finite number above zero"):
-        inputs.as_positive(value, "rate")
+        ob.plain_descent([1], [1], value, 1)
 
 
 @pytest.mark.parametrize("value", [0, 2.0, True, "3"])
-def test_as_count_refuses(value):
-    with pytest.raises(ValueError, match="steps must be a whole number, 1 or more"):
-        inputs.as_count(value, "steps", least=1)
+def test_a_count_is_a_whole_number(value):
+    with pytest.raises(ValueError, match="m must be a whole number, 1 or more"):
+        ob.datasets.line(value)
 
 
 def test_indicators_beside_floats_are_not_boxed_one_by_one():

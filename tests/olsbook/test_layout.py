@@ -43,7 +43,6 @@ def test_imports_run_one_way(home):
 
 def test_the_drawings_use_only_public_names():
     public = {"olsbook": {*ob.__all__}, "olsbook.figures": {*ob.figures.__all__}}
-    public["olsbook.classroom.solutions"] = {"keep_solutions_folded"}
     for file, module, names in imports("book/olsbook_drawings"):
         if not module.startswith("olsbook_drawings"):
             assert module in public and {*names} <= public[module], (file, module, names)

@@ -18,6 +18,7 @@ from olsbook.figures import (
     points,
     text,
 )
+from olsbook_publishing.site_kernel import whole_scene
 
 SQUARE = Panel(Axis("x", 0, 10), Axis("y", 0, 10))
 CUBE = Panel(*(Axis(name, 0, 10) for name in "xyz"))
@@ -43,10 +44,10 @@ def play(browser):
     def mount(figure, stored=True, **options):
         pages.append(page := browser.new_page(**options))
         page.on("pageerror", errors.append)
-        page.set_content(PAGE.format(player.styles(), player.script()))
+        page.set_content(PAGE.format(player.STYLES, player.SCRIPT))
         if not stored:
             page.expose_function("ask", figure.answer)
-        scene = figure.scene() if stored and hasattr(figure, "scene") else figure.opening()
+        scene = whole_scene(figure) if stored and hasattr(figure, "controls") else figure.opening()
         page.evaluate("scene => { window.shown = mountPlayer(root, scene, window.ask) }", scene)
         page.evaluate("root.scrollIntoView({block: 'center'})")
         return page

@@ -9,19 +9,7 @@ from olsbook.classroom.checks.functions import Function
 from olsbook.classroom.checks.students import dataset, draw, generator, normalise_id
 
 __all__ = [
-    "CheckFailed",
-    "Function",
-    "compare",
-    "dataset",
-    "derivative",
-    "draw",
-    "exercise",
-    "generator",
-    "hidden",
-    "is_lowest",
-    "normalise_id",
-    "numbers",
-    "require",
-    "satisfies",
-    "visible",
-]
+    "visible", "hidden", "exercise", "CheckFailed", "require",
+    "Function", "compare", "derivative", "is_lowest", "numbers", "satisfies",
+    "dataset", "draw", "generator", "normalise_id",
+]  # fmt: skip

@@ -1,13 +1,15 @@
 """Judge a number or an array. No hint from here states the right value."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from olsbook.classroom.checks.cells import CheckFailed, require
-from olsbook.classroom.checks.slips import Array, Shape, shape_slip, value_slip
+from olsbook.classroom.checks.slips import Shape, shape_slip, value_slip
+from olsbook.inputs import Array
 
 Slips = Mapping[str, ArrayLike]
 ADVICE = "Work through a small case on paper."
@@ -17,14 +19,11 @@ def numbers(answer: object, shape: Shape, *, name: str = "Your answer") -> Array
     """`answer` as a new array of finite floats, which must have the given shape."""
     array = _as_floats(answer, name)
     if array.shape != shape:
-        raise CheckFailed(
-            f"{name} should be {_describe(shape)}, but is {_describe(array.shape)}. "
-            + shape_slip(array.shape, shape)
-        )
-    require(
-        np.isfinite(array).all(),
-        f"{name} holds NaN or infinity. Look for a division by zero or an overflow.",
-    )
+        shapes = array.shape, shape
+        got, right = (f"an array of shape {s}" if s else "a single number" for s in shapes)
+        raise CheckFailed(f"{name} should be {right}, but is {got}. {shape_slip(*shapes)}")
+    hint = f"{name} holds NaN or infinity. Look for a division by zero or an overflow."
+    require(np.isfinite(array).all(), hint)
     return array
 
 
@@ -44,8 +43,7 @@ def compare(
     `advice` is for a wrong value that no slip explains. `rows`, the number of observations, lets a
     mean be told from a sum.
     """
-    right = np.asarray(expected, dtype=float)
-    array = _as_floats(answer, name)
+    right, array = np.asarray(expected, dtype=float), _as_floats(answer, name)
     if _close(array, right, rtol):
         return
     for hint, value in (slips or {}).items():
@@ -79,9 +77,8 @@ def derivative(
     """Fail unless the text `answer` is the derivative. The other arguments are `derive`'s."""
     from olsbook.symbolic import derive  # which takes its hints from this package
 
-    require(
-        str(answer) not in ("Ellipsis", "..."), f"{name} is still `...`. Type a formula in quotes."
-    )
+    if str(answer) in ("Ellipsis", "..."):
+        raise CheckFailed(f"{name} is still `...`. Type a formula in quotes.")
     marked = derive(expression, variable, **kinds).check(answer)  # type: ignore[arg-type]
     require(marked.ok, marked.hint if name == "Your answer" else f"{name}: {marked.hint}")
 
@@ -94,20 +91,12 @@ def is_lowest(f: Callable[[Array], float], point: Array, nudges: ArrayLike) -> b
 
 def _as_floats(answer: object, name: str) -> Array:
     require(answer is not ..., f"{name} is still `...`. Put your own result in its place.")
-    require(
-        answer is not None, f"{name} is None. Is a `return` missing, or a `print` in its place?"
-    )
-    try:
-        array = np.real_if_close(np.asarray(answer))
-        if array.dtype.kind in "biufO":
+    if answer is None:
+        raise CheckFailed(f"{name} is None. Is a `return` missing, or a `print` in its place?")
+    with suppress(TypeError, ValueError):
+        if (array := np.real_if_close(np.asarray(answer))).dtype.kind in "biufO":
             return array.astype(float)
-    except (TypeError, ValueError):
-        pass
     raise CheckFailed(f"{name} should be a real number or an array of them: {answer!r:.80}")
-
-
-def _describe(shape: Shape) -> str:
-    return f"an array of shape {shape}" if shape else "a single number"
 
 
 def _matches(array: Array, right: Array, rtol: float) -> NDArray[np.bool_]:
@@ -126,14 +115,10 @@ def _near_miss(array: Array, right: Array, rtol: float, advice: str) -> str:
         return "has lost its fractions. An array of integers stays one when you assign to it."
     if np.allclose(array, right, rtol=1e-3, atol=0):
         return "is close, but not close enough. Do not round, or approximate what can be exact."
-    if array.size > 1:
-        wrong = np.flatnonzero(~np.atleast_2d(_matches(array, right, rtol)).all(axis=0))
-        if len(wrong) == 1 and array.shape[-1] > 1:
-            j = wrong[0]
-            slip = value_slip(array[..., j], lambda part: _close(part, right[..., j], rtol))
-            part = "entry" if array.ndim == 1 else "column"
-            return f"is right except for {part} {j}" + (
-                f", which {slip}" if slip else f". {advice}"
-            )
+    wrong = np.flatnonzero(~np.atleast_2d(_matches(array, right, rtol)).all(axis=0))
+    if len(wrong) == 1 and array.ndim and array.shape[-1] > 1:
+        j, part = wrong[0], "entry" if array.ndim == 1 else "column"
+        slip = value_slip(array[..., j], lambda mended: _close(mended, right[..., j], rtol))
+        return f"is right except for {part} {j}" + (f", which {slip}" if slip else f". {advice}")
     verdict = "has the right shape but not the right value" if array.ndim else "is not right"
     return f"{verdict}. {advice}"

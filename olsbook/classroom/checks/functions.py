@@ -28,10 +28,8 @@ class Function:
             f"The answer should be a function, but its name now holds {function!r:.40}. "
             "Have you reused the name for a variable?",
         )
-        self._function = function
-        self._name = getattr(function, "__name__", "function")
-        self._allow = tuple(allow)
-        self._forbid = (*SHORTCUTS, *forbid)
+        self._function, self._name = function, getattr(function, "__name__", "function")
+        self._allow, self._forbid = tuple(allow), (*SHORTCUTS, *forbid)
 
     def __call__(self, *arguments: object) -> Any:
         """The result for copies of `arguments`. A list of numbers arrives as an array of floats."""
@@ -40,11 +38,16 @@ class Function:
         try:
             result = watch.run(self._function, given)
         except Exception as error:
-            self._refuse_shortcuts(watch)
             code = getattr(self._function, "__code__", None)
             words = error_slip(error, code.co_filename if code else None)
             raise CheckFailed(f"`{self._name}` {words}") from error
-        self._refuse_shortcuts(watch)
+        finally:  # A shortcut matters more than any error after it.
+            if watch.used:
+                shortcut = watch.used[0].replace(".", "'s ")
+                raise CheckFailed(
+                    f"Your answer calls {shortcut}. This question asks you to write that work "
+                    "yourself, without the shortcut."
+                )
         self._refuse_changes(arguments, given)
         return result
 
@@ -60,29 +63,16 @@ class Function:
         result = self(*arguments)
         arrays = [a for a in map(_fresh, arguments) if isinstance(a, np.ndarray) and a.ndim]
         rows = len(arrays[0]) if arrays else 1
-        if not isinstance(gives, tuple):
-            parts = [(f"The result of `{self._name}`", result, gives)]
-        else:
+        parts = [(f"The result of `{self._name}`", result, gives)]
+        if isinstance(gives, tuple):
             is_vector = getattr(result, "ndim", 0) == 1 and not any(map(np.ndim, gives))
-            is_sequence = isinstance(result, tuple | list) or is_vector
-            require(
-                is_sequence and len(result) == len(gives),
-                f"`{self._name}` should return {len(gives)} results, separated by commas.",
-            )
-            parts = [
-                (f"Result {i + 1} of `{self._name}`", answer, right)
-                for i, (answer, right) in enumerate(zip(result, gives, strict=True))
-            ]
+            hint = f"`{self._name}` should return {len(gives)} results, separated by commas."
+            require(isinstance(result, tuple | list) or is_vector, hint)
+            require(len(result) == len(gives), hint)
+            names = (f"Result {i + 1} of `{self._name}`" for i in range(len(gives)))
+            parts = list(zip(names, result, gives, strict=True))
         for name, answer, right in parts:
             compare(answer, right, slips=slips, advice=advice, rtol=rtol, name=name, rows=rows)
-
-    def _refuse_shortcuts(self, watch: Watch) -> None:
-        if watch.used:
-            shortcut = watch.used[0].replace(".", "'s ")
-            raise CheckFailed(
-                f"Your answer calls {shortcut}. This question asks you to write that work "
-                "yourself, without the shortcut."
-            )
 
     def _refuse_changes(self, arguments: Sequence[object], given: Sequence[object]) -> None:
         for i, (before, after) in enumerate(zip(map(_fresh, arguments), given, strict=True)):

@@ -8,27 +8,12 @@ from types import FrameType, FunctionType
 
 # A function is known as "package.function", whichever submodule defines it.
 SHORTCUTS = (
-    "olsbook.*",
-    "numpy.lstsq",
-    "numpy.pinv",
-    "numpy.polyfit",
-    "scipy.approx_derivative",
-    "scipy.approx_fprime",
-    "scipy.curve_fit",
-    "scipy.derivative",
-    "scipy.jacobian",
-    "scipy.least_squares",
-    "scipy.leastsq",
-    "scipy.linregress",
-    "scipy.lsmr",
-    "scipy.lsqr",
-    "scipy.lstsq",
-    "scipy.minimize",
-    "scipy.pinv*",
-    "sklearn.*",
-    "statistics.linear_regression",
-    "statsmodels.*",
-)
+    "olsbook.*", "sklearn.*", "statsmodels.*", "statistics.linear_regression",
+    "numpy.lstsq", "numpy.pinv", "numpy.polyfit",
+    "scipy.curve_fit", "scipy.least_squares", "scipy.leastsq", "scipy.linregress", "scipy.minimize",
+    "scipy.lsmr", "scipy.lsqr", "scipy.lstsq", "scipy.pinv*",
+    "scipy.approx_derivative", "scipy.approx_fprime", "scipy.derivative", "scipy.jacobian",
+)  # fmt: skip
 
 
 class Watch:
@@ -39,8 +24,7 @@ class Watch:
     """
 
     def __init__(self, forbid: tuple[str, ...], allow: tuple[str, ...]) -> None:
-        self.forbid = forbid
-        self.allow = allow
+        self.forbid, self.allow = forbid, allow
         self.used: list[str] = []
 
     def run(self, function: Callable[..., object], arguments: list[object]) -> object:
@@ -55,15 +39,13 @@ class Watch:
     def _on_event(self, frame: FrameType, event: str, _: object) -> None:
         if event != "call" or frame.f_code.co_name.startswith(("_", "<")):
             return
-        pattern = _match(_name(frame), self.forbid)
-        if pattern and not self._excused(frame):
+        if (pattern := _match(_name(frame), self.forbid)) and not self._excused(frame):
             self.used.append(pattern.rstrip(".*"))
 
     def _excused(self, frame: FrameType | None) -> bool:
         while frame is not None and frame.f_code is not Watch.run.__code__:
-            importing = frame.f_code.co_name == "_find_and_load"
-            if importing or _match(_name(frame), self.allow):
-                return True
+            if frame.f_code.co_name == "_find_and_load" or _match(_name(frame), self.allow):
+                return True  # an import, or an allowed function
             frame = frame.f_back
         return False
 

@@ -5,9 +5,9 @@ import traceback
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from olsbook.inputs import Array
+
 Shape = tuple[int, ...]
 Repair = Callable[[Array], Array]
 
@@ -29,9 +29,7 @@ INTERCEPT = "Have you forgotten the intercept, which has a column of ones and a 
 
 # Words in one of Python's error messages, and the slip that usually lies behind them.
 CAUSES = {
-    "could not be broadcast": (
-        "The shapes do not fit. Print each one, and look for a misplaced transpose."
-    ),
+    "be broadcast": "The shapes do not fit. Print each one, and look for a misplaced transpose.",
     "Singular matrix": "That matrix has no inverse. Is the transpose on the wrong factor?",
     "must be square": "That call needs a square matrix. Is a product with the transpose missing?",
     "bitwise_xor": "In Python a power is `**`, not `^`.",
@@ -52,9 +50,8 @@ def value_slip(answer: Array, is_right: Callable[[Array], object], rows: int = 1
         ]
     with np.errstate(all="ignore"):
         for repair, words in repairs:
-            repaired = repair(answer)
-            usable = repaired.shape == answer.shape and np.isfinite(repaired).all()
-            if usable and is_right(repaired):
+            mended = repair(answer)
+            if mended.shape == answer.shape and np.isfinite(mended).all() and is_right(mended):
                 return words
     return None
 
@@ -92,8 +89,7 @@ def error_slip(error: Exception, filename: str | None) -> str:
         return "is not written yet. Replace the line that raises NotImplementedError."
     frames = traceback.extract_tb(error.__traceback__)
     line = next((f.line for f in reversed(frames) if f.filename == filename), None) or ""
-    place = f" at `{line}`" if line else ""
-    report = f"raised {type(error).__name__}{place}"
+    report = f"raised {type(error).__name__}" + (f" at `{line}`" if line else "")
     cause = _cause(str(error), line)
     return f"{report}. {cause} (Python said: {error})" if cause else f"{report}: {error}"
 

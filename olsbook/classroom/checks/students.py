@@ -34,11 +34,7 @@ def generator(student_id: str | int, topic: str = "") -> np.random.RandomState:
 
 def dataset(name: str) -> Callable[[Recipe], None]:
     """Decorator: keep a function from a random generator to data, for `draw` to call."""
-
-    def keep(recipe: Recipe) -> None:
-        _recipes[name] = recipe
-
-    return keep
+    return lambda recipe: _recipes.update({name: recipe})
 
 
 def draw(name: str, student_id: str | int) -> Any:
