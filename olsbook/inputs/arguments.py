@@ -33,8 +33,8 @@ def number(words: str, test: Callable[[float], bool]) -> Rule:
 
 
 def count(least: int, most: float = np.inf) -> Rule:
-    def fits(value: Any) -> bool:
-        return np.issubdtype(type(value), np.integer) and least <= value <= most
+    def fits(n: Any) -> bool:
+        return isinstance(n, int | np.integer) and type(n) is not bool and least <= int(n) <= most
 
     limits = f"{least} or more" if most == np.inf else f"from {least} to {most:,}"
     return must_be(f"a whole number, {limits}", fits, int)

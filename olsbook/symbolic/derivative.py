@@ -1,8 +1,8 @@
 """`derive`: differentiate an expression, check the result, and show the working."""
 
-import ast
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,51 +12,34 @@ import numpy as np
 
 from olsbook.inputs import as_finite
 from olsbook.symbolic.algebra import ONE, Formula, add, apply, number, trace
-from olsbook.symbolic.language import names_in, parse, spelt_out
+from olsbook.symbolic.language import Node, parse, tree_of
 from olsbook.symbolic.marking import Answer, Marker
-from olsbook.symbolic.points import Point, points, value_at
+from olsbook.symbolic.points import points, value_at
 from olsbook.symbolic.printing import code, latex, symbol
 from olsbook.symbolic.reading import Reader, shape_text
-from olsbook.symbolic.rules import Rule, Terms, differentials, matrix_of
+from olsbook.symbolic.rules import DIFFERENTIAL, Rule, Terms, differentials, matrix_of
 from olsbook.symbolic.tidying import multiplied_out, tidy
 
 CHECKS, MARKING_POINTS = 3, 12
 STEP, EPS = 1e-5, np.finfo(float).eps
 UPRIGHT_D = re.compile(r"d(?=[uUvVp(\\])")
-CHAPTERS = {
-    "vector": "02-vector-derivatives",
-    **dict.fromkeys(["sigmoid", "softmax"], "15-beyond-least-squares"),
-}
+JACOBIAN = "02-vector-derivatives.html#def-vector-jacobian"
 
 
 @dataclass(frozen=True)
 class Step:
     """One line of the working."""
 
-    formula: str
-    """The line, as LaTeX."""
-    rule: str
-    """The name of the rule that gave it."""
-    identity: str
-    """That rule, as LaTeX."""
-    link: str
-    """Where the book proves it, relative to the site's chapters."""
-
-
-def _step(formula: str, rule: str, identity: str, label: str) -> Step:
-    chapter = CHAPTERS.get(label.split("-")[1], "03-identities")
-    return Step(formula, rule, identity, f"{chapter}.html#{label}")
+    formula: str  # as LaTeX
+    rule: str  # the name of the rule that gave it
+    identity: str  # that rule, as LaTeX
+    link: str  # where the book proves it
 
 
 class Derivative:
     """What `derive` returns. Call it with a value for each name, to get its own value."""
 
-    code: str
-    """The derivative as NumPy code, which `derive` can read in turn."""
-    shapes: dict[str, str]
-    """The shape that was inferred for each name, such as "(m, n)"."""
-
-    def __init__(self, tree: ast.expr, f: Formula, x: Formula, symbols: dict[str, Formula]) -> None:
+    def __init__(self, tree: Node, f: Formula, x: Formula, symbols: dict[str, Formula]) -> None:
         self._tree, self._f, self._x, self._symbols = tree, f, x, symbols
         # An array is differentiated through tr(Vᵀf), for a V that drops out at the end.
         self._V = number(1) if f.is_scalar else Formula("symbol", shape=f.shape, name="·")
@@ -65,7 +48,7 @@ class Derivative:
         self._result = tidy(self._read_off(last.get(x, number(0, x.shape))))
         self.code = code(self._result)
         self.shapes = {name: shape_text(u.shape) for name, u in symbols.items()}
-        self._value: ast.expr = ast.parse(self.code, mode="eval").body
+        self._value = tree_of(self.code)
 
     def _read_off(self, G: Formula) -> Formula:
         """The derivative, from the G of df = tr(Gᵀ dx)."""
@@ -83,7 +66,6 @@ class Derivative:
 
     @property
     def latex(self) -> str:
-        """The derivative as LaTeX."""
         return latex(self._result)
 
     def _differential(self, terms: Terms) -> str | None:
@@ -93,14 +75,10 @@ class Derivative:
             du = apply("d", u)
             if self._f.is_scalar:
                 shown.append(trace(G.T @ du) if u.is_matrix else G.T @ du)
-            elif self._f.is_matrix or u.is_matrix:
-                return None
-            else:
-                try:
+            elif not (self._f.is_matrix or u.is_matrix):
+                with suppress(ValueError):
                     shown.append(tidy(matrix_of(G, self._V).T) @ du)
-                except ValueError:
-                    return None
-        return latex(add(shown))
+        return latex(add(shown)) if len(shown) > len(terms) else None
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -109,81 +87,55 @@ class Derivative:
         df, dx = rf"\mathrm{{d}}{f}", rf"\mathrm{{d}}{x}"
         meaning = rf"{f}({x} + {dx}) \approx {f}({x}) + {df}"
         start = f"{df} = {latex(apply('d', self._f))}"
-        steps = [_step(start, "Take the differential", meaning, "def-differential")]
-        unshown: list[Rule] = []
+        steps, unshown = [Step(start, "Take the differential", meaning, DIFFERENTIAL)], list[Rule]()
         for rule, terms in self._working:
-            unshown.append(rule)
+            unshown += [rule] * (rule not in unshown)
             line = self._differential(terms)
             if line is None and terms is self._working[-1][1]:
                 line = latex(self._result * apply("d", self._x))
             if line is not None:
-                rules = dict.fromkeys(unshown)
-                names, identities = zip(*(used[:2] for used in rules), strict=True)
-                both = (
-                    ", then ".join(names),
-                    UPRIGHT_D.sub(r"\\mathrm{d}", r", \quad ".join(identities)),
-                )
-                steps.append(_step(f"{df} = {line}", *both, rule.label))
-                unshown = []
+                names = ", then ".join(used.name for used in unshown)
+                laws = UPRIGHT_D.sub(r"\\mathrm{d}", r", \quad ".join(r.identity for r in unshown))
+                steps, unshown = [*steps, Step(f"{df} = {line}", names, laws, rule.link)], []
+        left, kind, link = rf"\nabla {f}", "gradient", DIFFERENTIAL
+        change = rf"({left})^\top {dx}"
         if self._x.is_scalar:
-            left, kind, label = rf"\frac{{{df}}}{{{dx}}}", "derivative", "def-differential"
-            meaning = rf"{df} = {left} \, {dx}"
+            left, kind = rf"\frac{{{df}}}{{{dx}}}", "derivative"
+            change = rf"{left} \, {dx}"
         elif not self._f.is_scalar:
-            left, kind, label = f"D{f}", "Jacobian", "def-vector-jacobian"
-            meaning = rf"{df} = D{f} \, {dx}"
-        else:
-            left, kind, label = rf"\nabla {f}", "gradient", "def-differential"
-            meaning = rf"(\nabla {f})^\top {dx}"
-            meaning = f"{df} = " + (
-                rf"\operatorname{{tr}}({meaning})" if self._x.is_matrix else meaning
-            )
+            left, kind, link, change = f"D{f}", "Jacobian", JACOBIAN, rf"D{f} \, {dx}"
+        elif self._x.is_matrix:
             kind = "symmetric part of the gradient" if self._x.op == "symmetric" else kind
-        return [*steps, _step(f"{left} = {self.latex}", f"Read off the {kind}", meaning, label)]
+            change = rf"\operatorname{{tr}}({change})"
+        last = Step(f"{left} = {self.latex}", f"Read off the {kind}", f"{df} = {change}", link)
+        return [*steps, last]
 
     def __call__(self, **values: Any) -> Any:
-        if wrong := sorted(
-            values.keys() - self.shapes.keys() or names_in(self._value) - values.keys()
-        ):
-            raise ValueError(
-                f"Give a value for each of {', '.join(self.shapes)}: see `{wrong[0]}`."
-            )
+        if wrong := values.keys() - self.shapes.keys() or self._value.names - values.keys():
+            names = ", ".join(self.shapes)
+            raise ValueError(f"Give a value for each of {names}: see `{min(wrong)}`.")
         point = {name: as_finite(value, name) for name, value in values.items()}
         lengths: dict[object, int] = {}
         for name, value in point.items():
-            sizes = [size for size in self._symbols[name].shape if size != ONE]
+            u = self._symbols[name]
+            sizes = [size for size in u.shape if size != ONE]
             fits = [lengths.setdefault(*pair) for pair in zip(sizes, value.shape, strict=False)]
             if value.ndim != len(sizes) or tuple(fits) != value.shape:
                 given = ", ".join(f"{n} {self.shapes[n]}: {v.shape}" for n, v in point.items())
                 raise ValueError(f"The shape of {name} does not fit. Wanted and given: {given}.")
-            if (
-                self._symbols[name].op == "symmetric"
-                and abs(value - value.T).max() > 1e-8 * abs(value).max()
-            ):
+            if u.op == "symmetric" and abs(value - value.T).max() > 1e-8 * abs(value).max():
                 raise ValueError(f"{name} was declared symmetric, but this value is not.")
-        result = value_at(self._value, point)
-        if not np.isfinite(result).all():
+        if not np.isfinite(result := value_at(self._value, point)).all():
             raise ValueError(f"{self.code} is not finite at these values.")
         return result[()]
 
-    def _letters(self, shape: tuple[int, ...], point: Point) -> str:
-        letter = {
-            length: size.letter
-            for name, u in self._symbols.items()
-            for size, length in zip(u.shape, np.shape(point[name]), strict=False)
-        }
-        return f"({', '.join(letter.get(n, str(n)) for n in shape)}{',' * (len(shape) == 1)})"
-
     @cached_property
     def _marker(self) -> Marker:
-        usable = (
-            p
-            for p in points(self._tree, self._symbols)
-            if np.isfinite(value_at(self._value, p)).all()
-        )
-        terms = [*self._result.terms, *multiplied_out(self._result)]
-        trees = [ast.parse(code(term), mode="eval").body for term in terms]
+        tried = points(self._tree, self._symbols)
+        usable = (point for point in tried if np.isfinite(value_at(self._value, point)).all())
+        terms = [tree_of(code(u)) for u in [*self._result.terms, *multiplied_out(self._result)]]
         chosen = list(islice(usable, MARKING_POINTS))
-        return Marker(self._value, chosen, trees, self._letters, self._x.op == "symmetric")
+        return Marker(self._value, chosen, terms, self._symbols, self._x.op == "symmetric")
 
     def check(self, answer: str) -> Answer:
         """Mark an answer, typed in the same language. Any right one passes, however written.
@@ -194,11 +146,11 @@ class Derivative:
         known["I"] = f"eye({self._x.shape[0].code})"
         try:
             tree = parse(answer)
-            names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
-            codes = {n: known[n.id] for n in names if n.id in known.keys() - self._symbols.keys()}
-            return self._marker.mark(spelt_out(tree, codes))
+            letters = [node for node in tree.nodes if node.name in known.keys() - self._symbols]
+            hint = self._marker.slip(tree.replaced({n: parse(known[n.name]) for n in letters}))
         except ValueError as error:
-            return Answer(False, str(error))
+            hint = str(error)
+        return Answer(not hint, hint)
 
     def _verify(self) -> None:
         """Compare the code with the slope of the expression, along random directions."""
@@ -216,13 +168,11 @@ class Derivative:
             if not np.isfinite(size) or not doubt.max() <= 1e-6 * size + 1e-9:
                 continue
             if claimed.shape != slope.shape or abs(claimed - slope).max() > 1e-5 * size + 1e-8:
-                raise ValueError(
-                    f"The result, {self.code}, fails its numerical check, so it is withheld."
-                )
+                raise ValueError(f"{self.code} fails its numerical check, so it is withheld.")
             if (passed := passed + 1) == CHECKS:
                 return
         raise ValueError(
-            f"No point was found at which `{ast.unparse(self._tree)}` is finite and smooth, so no "
+            f"No point was found at which `{self._tree}` is finite and smooth, so no "
             "result could be checked. Look at what it inverts, and takes logarithms or roots of."
         )
 
@@ -230,38 +180,34 @@ class Derivative:
         return f"<Derivative: {self.code}>"
 
     def _repr_markdown_(self) -> str:
-        lines = (
-            f"{i}. {s.rule}:\n\n   $$\n   {s.formula}\n   $$" for i, s in enumerate(self.steps, 1)
-        )
+        numbered = enumerate(self.steps, 1)
+        lines = (f"{i}. {step.rule}:\n\n   $$\n   {step.formula}\n   $$" for i, step in numbered)
         return "\n\n".join([*lines, f"```python\n{self.code}\n```"])
-
-
-def _names(value: Iterable[str] | str) -> list[str]:
-    return value.replace(",", " ").split() if isinstance(value, str) else list(value)
 
 
 def derive(
     expression: str, variable: str, *, scalars: Iterable[str] = (), symmetric: Iterable[str] = ()
 ) -> Derivative:
-    """Differentiate an expression step by step, and check the result numerically."""
-    tree, reader = parse(expression), Reader(_names(scalars), _names(symmetric))
+    """Differentiate NumPy code, given as text, step by step, and check the result numerically.
+
+    A name with a capital is a matrix and any other is a vector, unless it is among the `scalars`.
+    """
+    kinds = (re.findall(r"\w+", k) if isinstance(k, str) else [*k] for k in (scalars, symmetric))
+    tree, reader = parse(expression), Reader(*kinds)
     if both := {*reader.scalars} & {*reader.symmetric}:
         raise ValueError(f"{min(both)} cannot be both a number and a symmetric matrix.")
     tree, f = reader.formula(tree)
     if not isinstance(variable, str) or not variable.isidentifier():
         raise ValueError(f'Give the variable as a name, such as "x", not {variable!r:.40}.')
-    symbols = reader.symbols
-    if variable not in symbols:
-        raise ValueError(
-            f"{variable} is not in the expression, whose names are {', '.join(symbols)}."
-        )
-    x = symbols[variable]
+    if (x := reader.symbols.get(variable)) is None:
+        names = ", ".join(reader.symbols)
+        raise ValueError(f"{variable} is not in the expression, whose names are {names}.")
     if not (f.is_scalar or x.is_scalar) and (f.is_matrix or x.is_matrix):
         raise ValueError(
             f"The expression has the shape {shape_text(f.shape)} and {variable} has "
             f"{shape_text(x.shape)}, so the derivative would have more than two axes. Make the "
             "expression a number, with sum, trace or norm, and list any numbers in scalars."
         )
-    derivative = Derivative(tree, f, x, symbols)
+    derivative = Derivative(tree, f, x, reader.symbols)
     derivative._verify()
     return derivative

@@ -1,28 +1,18 @@
 """The language of expressions: parse text with `ast`, and compute its value with NumPy."""
 
 import ast
-import copy
 import operator
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
 
 MOST_CHARACTERS, MOST_DEPTH = 2000, 50
 PREFIX = re.compile(r"^(np|numpy)\.(linalg\.)?")
-OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
-    ast.MatMult: operator.matmul,
-    ast.Gt: lambda a, b: 1.0 * (a > b),
-    ast.Lt: lambda a, b: 1.0 * (a < b),
-    ast.GtE: lambda a, b: 1.0 * (a >= b),
-    ast.LtE: lambda a, b: 1.0 * (a <= b),
-}
+OPTION = re.compile(r"(axis|keepdims|ord)=(-?\d|True|False|'fro')")
 
 
 def _logsumexp(u: Any, axis: Any = None, keepdims: Any = False) -> Any:
@@ -33,7 +23,7 @@ def _logsumexp(u: Any, axis: Any = None, keepdims: Any = False) -> Any:
 
 _FROM_NUMPY = (
     "trace outer diag sum mean exp log sqrt sin cos tanh abs sign dot transpose square log1p "
-    "logaddexp maximum minimum where heaviside eye ones zeros ones_like zeros_like"
+    "logaddexp maximum minimum where heaviside eye ones_like zeros_like"
 )
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np.linalg, name) for name in ("norm", "det", "inv", "solve")},
@@ -42,8 +32,22 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "relu": lambda u: np.maximum(u, 0),
     "softmax": lambda u, axis=None: np.exp(u - _logsumexp(u, axis, keepdims=True)),
     "logsumexp": _logsumexp,
-    "len": len,
+    "ones": lambda *sizes: np.ones(sizes),
+    "zeros": lambda *sizes: np.zeros(sizes),
+    "len": lambda u, k=0: np.shape(u)[k],
 }
+ARITY = dict.fromkeys(["solve", "outer", "dot", "logaddexp", "maximum", "minimum", "heaviside"], 2)
+ARITY["where"] = 3
+REDUCTIONS, SIZED = ("sum", "mean", "norm", "softmax", "logsumexp"), ("eye", "ones", "zeros")
+# An operator has the name of its class in `ast`.
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "Add": operator.add, "Sub": operator.sub, "Mult": operator.mul, "Div": operator.truediv,
+    "Pow": operator.pow, "MatMult": operator.matmul, "USub": operator.neg, "UAdd": operator.pos,
+    "Gt": lambda a, b: 1.0 * (a > b), "GtE": lambda a, b: 1.0 * (a >= b),
+    "Lt": lambda a, b: 1.0 * (a < b), "LtE": lambda a, b: 1.0 * (a <= b),
+}  # fmt: skip
+OPERATIONS: dict[str, Any] = {"T": np.transpose, "newaxis": np.expand_dims, **FUNCTIONS}
+OPERATIONS |= ARITHMETIC | {"number": lambda value: np.float64(value), "pi": lambda: np.pi}
 MISTYPED = {
     r"\^": "Type a power as **, as in x**2, a transpose as X.T, and an inverse as inv(X).",
     r"[\w)]\s*['’′ᵀ](?!\w*')": "Type a transpose as X.T.",
@@ -55,75 +59,96 @@ MISTYPED = {
 }
 
 
-def refuse(node: ast.AST, why: str) -> NoReturn:
+@dataclass(frozen=True, eq=False)
+class Node:
+    """One of the OPERATIONS on other nodes, or a "name". It prints as it was typed."""
+
+    op: str
+    args: tuple["Node", ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    name: str = ""
+    source: ast.expr = ast.Constant(...)
+
+    def __str__(self) -> str:
+        return ast.unparse(self.source)
+
+    @cached_property
+    def nodes(self) -> list["Node"]:
+        """This node and all that it holds, the outermost first."""
+        found = [self]
+        for node in found:
+            found += node.args
+        return found
+
+    @property
+    def names(self) -> set[str]:
+        return {node.name for node in self.nodes if node.name}
+
+    def replaced(self, new: Mapping["Node", "Node"]) -> "Node":
+        return new.get(self) or replace(self, args=tuple(arg.replaced(new) for arg in self.args))
+
+
+def refuse(part: Node | ast.expr, why: str) -> NoReturn:
     """Raise an error that points to a part of the expression."""
-    where = f" at character {node.col_offset + 1}" if hasattr(node, "col_offset") else ""
-    raise ValueError(f"In `{ast.unparse(node)}`{where}: {why}")
+    source = part.source if isinstance(part, Node) else part
+    raise ValueError(f"In `{ast.unparse(source)}` at character {source.col_offset + 1}: {why}")
 
 
-def called(node: ast.Call) -> tuple[str, list[ast.expr]]:
-    """The function's name and its arguments. x.sum() is sum(x)."""
-    name = PREFIX.sub("", ast.unparse(node.func))
-    if isinstance(node.func, ast.Attribute) and "." in name:
-        return node.func.attr, [node.func.value, *node.args]
-    return name, node.args
+def _call(call: ast.Call) -> tuple[str, list[ast.expr], dict[str, Any]]:
+    """The function's name, its arguments and its options. x.sum() is sum(x)."""
+    name, given = PREFIX.sub("", ast.unparse(call.func)), call.args
+    if isinstance(call.func, ast.Attribute) and "." in name:
+        name, given = call.func.attr, [call.func.value, *given]
+    if name not in FUNCTIONS:
+        refuse(call, f"{name} is not a function here. They are {', '.join(FUNCTIONS)}.")
+    options = {str(keyword.arg): keyword.value for keyword in call.keywords}
+    if name in REDUCTIONS and len(given) == 2:
+        options["ord" if name == "norm" else "axis"], given = given[1], given[:1]
+    if not all(OPTION.fullmatch(f"{key}={ast.unparse(value)}") for key, value in options.items()):
+        refuse(call, "the only options are axis, keepdims and ord, with plain values.")
+    if name in SIZED:
+        given = [size for a in given for size in getattr(a, "elts", [a])]
+    elif len(given) != (count := ARITY.get(name, 1)):
+        refuse(call, f"{name} takes {count} argument{'s' * (count > 1)} here.")
+    return name, given, {key: ast.literal_eval(value) for key, value in options.items()}
 
 
-def names_in(tree: ast.expr) -> set[str]:
-    """The names that need values."""
-    functions = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
-    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
-    return {node.id for node in names if id(node) not in functions} - {"np", "numpy"}
-
-
-def spelt_out(tree: ast.expr, codes: Mapping[Any, str]) -> ast.expr:
-    """The tree with other code in place of some of its nodes."""
-    return copy.deepcopy(tree, {id(node): parse(code) for node, code in codes.items()})
-
-
-def is_size(node: ast.AST) -> bool:
-    """Whether this is len(u) or u.shape[k]."""
-    if isinstance(node, ast.Call):
-        return called(node)[0] == "len"
-    return isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "shape"
-
-
-def _check(node: ast.AST, depth: int) -> None:
-    """Refuse whatever is not mathematics."""
-    if depth > MOST_DEPTH:
-        raise ValueError(f"The expression is nested more than {MOST_DEPTH} deep.")
-    inside: list[ast.expr] = []
-    match node:
-        case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]) if type(op) in OPERATORS:
-            inside = [a, b]
-        case ast.UnaryOp(ast.USub() | ast.UAdd(), a) | ast.Attribute(a, "T"):
-            inside = [a]
-        case ast.Subscript(ast.Attribute(a, "shape"), ast.Constant(0 | 1)):
-            inside = [a]
-        case ast.Subscript(a, index) if ast.unparse(index) in ("(:, None)", "(None, :)"):
-            inside = [a]
-        case ast.Call(keywords=keywords):
-            name, inside = called(node)
-            if name not in FUNCTIONS:
-                refuse(node, f"{name} is not a function here. They are {', '.join(FUNCTIONS)}.")
-            if name in ("eye", "ones", "zeros"):
-                inside = [size for a in inside for size in getattr(a, "elts", [a])]
-                if not inside or not all(is_size(a) or isinstance(a, ast.Name) for a in inside):
-                    refuse(node, f"give a size from the data, as in {name}(len(x)).")
-            for keyword in keywords:
-                if keyword.arg not in ("axis", "keepdims", "ord") or not re.fullmatch(
-                    r"-?\d|True|False|'fro'", ast.unparse(keyword.value)
-                ):
-                    refuse(node, "the only options are axis, keepdims and ord, with plain values.")
+def _node(source: ast.expr, room: float) -> Node:
+    """Translate Python's tree, and refuse whatever is not mathematics."""
+    if room < 0:
+        raise RecursionError
+    op, inside, options = "", list[ast.expr](), dict[str, Any]()
+    match source:
+        case ast.Name(name):
+            return Node("name", name=name, source=source)
         case ast.Constant(int() | float() as value) if abs(value) < 1e300:
-            pass
-        case _ if not isinstance(node, ast.Name) and ast.unparse(node) not in ("np.pi", "'fro'"):
-            refuse(node, "this is not in the language. Use names, numbers, + - * / ** @ and .T.")
-    for child in inside:
-        _check(child, depth + 1)
+            op, options = "number", {"value": value}
+        case ast.BinOp(a, sign, b) | ast.Compare(a, [sign], [b]):
+            op, inside = type(sign).__name__, [a, b]
+        case ast.UnaryOp(unary, a):
+            op, inside = type(unary).__name__, [a]
+        case ast.Attribute(a, attribute) if attribute == "T" or ast.unparse(source) == "np.pi":
+            op, inside = attribute, [a] * (attribute == "T")
+        case ast.Subscript(ast.Attribute(a, "shape"), ast.Constant(0 | 1 as k)):
+            op, inside, options = "len", [a], {"k": k}
+        case ast.Subscript(a, index) if ast.unparse(index) in ("(None, :)", "(:, None)"):
+            op, inside, options = "newaxis", [a], {"axis": int("(:" in ast.unparse(index))}
+        case ast.Call():
+            op, inside, options = _call(source)
+    if op not in OPERATIONS:
+        refuse(source, "this is not in the language. Use names, numbers, + - * / ** @ and .T.")
+    args = tuple(_node(a, room - 1) for a in inside)
+    if op in SIZED and not (0 < len(args) < 3 and {a.op for a in args} <= {"len", "name"}):
+        refuse(source, f"give a size from the data, as in {op}(len(x)).")
+    return Node(op, args, options, source=source)
 
 
-def parse(text: object) -> ast.expr:
+def tree_of(code: str) -> Node:
+    """The tree of our own code, which may be longer and deeper than anything typed."""
+    return _node(ast.parse(code, mode="eval").body, np.inf)
+
+
+def parse(text: object) -> Node:
     """The tree of an expression, in which everything is known to be mathematics."""
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f'Give an expression as text, such as "x @ A @ x", not {text!r:.40}.')
@@ -131,60 +156,34 @@ def parse(text: object) -> ast.expr:
         raise ValueError(f"The expression is longer than {MOST_CHARACTERS} characters.")
     text = re.sub(r"\s", " ", text.strip()).replace("−", "-")
     try:
-        tree = ast.parse(text, mode="eval").body
-        _check(tree, 0)
+        return _node(ast.parse(text, mode="eval").body, MOST_DEPTH)
     except (RecursionError, MemoryError):
-        raise ValueError(f"The expression is nested more than {MOST_DEPTH} deep.") from None
+        words = f"The expression is nested more than {MOST_DEPTH} deep."
     except (SyntaxError, ValueError) as error:
-        for pattern, advice in MISTYPED.items():
-            if match := re.search(pattern, text):
-                raise ValueError(
-                    f"At `{match[0]}`, character {match.start() + 1}: {advice}"
-                ) from None
-        raise ValueError(getattr(error, "msg", error)) from None
-    return tree
+        found = ((re.search(pattern, text), advice) for pattern, advice in MISTYPED.items())
+        typos = (f"At `{m[0]}`, character {m.start() + 1}: {advice}" for m, advice in found if m)
+        words = next(typos, getattr(error, "msg", str(error)))
+    raise ValueError(words)
 
 
 class ShapeError(ValueError):
     """NumPy refused these operands."""
 
-    def __init__(self, node: ast.AST, operands: list[Any]) -> None:
+    def __init__(self, node: Node, operands: list[Any]) -> None:
         self.node, self.shapes = node, [np.shape(operand) for operand in operands]
-        super().__init__(f"In `{ast.unparse(node)}`, NumPy cannot work with shapes {self.shapes}.")
+        super().__init__(f"In `{node}`, NumPy cannot work with shapes {self.shapes}.")
 
 
-def evaluate(node: ast.AST, values: Mapping[str, Any]) -> Any:
+def evaluate(node: Node, values: Mapping[str, Any]) -> Any:
     """What NumPy computes for a parsed expression."""
-    function: Callable[..., Any]
-    options: dict[Any, Any] = {}
-    match node:
-        case ast.Name(name):
-            return values[name]
-        case ast.Constant(value):
-            return np.float64(value) if isinstance(value, int | float) else value
-        case ast.Attribute(a, attribute):
-            return np.pi if attribute == "pi" else np.transpose(evaluate(a, values))
-        case ast.UnaryOp(op, a):
-            return evaluate(a, values) * (-1 if isinstance(op, ast.USub) else 1)
-        case ast.Tuple(sizes):
-            return tuple(evaluate(size, values) for size in sizes)
-        case ast.Subscript(ast.Attribute(a, "shape"), ast.Constant(int(axis))):
-            function, inside = lambda u: np.shape(u)[axis], [a]
-        case ast.Subscript(a, index):
-            function, inside = lambda u: np.expand_dims(u, int("(:" in ast.unparse(index))), [a]
-        case ast.BinOp(a, ast.MatMult(), ast.Call(ast.Name("diag"), [b])):
-            function, inside = _times_diag, [a, b]
-        case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]):
-            function, inside = OPERATORS[type(op)], [a, b]
-        case ast.Call(keywords=keywords):
-            name, inside = called(node)
-            function, options = (
-                FUNCTIONS[name],
-                {k.arg: ast.literal_eval(k.value) for k in keywords},
-            )
-    operands = [evaluate(child, values) for child in inside]
+    if node.name:
+        return values[node.name]
+    function, inside = OPERATIONS[node.op], node.args
+    if node.op == "MatMult" and inside[1].op == "diag":
+        function, inside = _times_diag, (inside[0], *inside[1].args)
+    operands = [evaluate(arg, values) for arg in inside]
     try:
-        return function(*operands, **options)
+        return function(*operands, **node.options)
     except (ValueError, TypeError, IndexError) as error:
         if "Singular" in str(error):
             refuse(node, "the matrix is singular.")

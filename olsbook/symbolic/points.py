@@ -1,20 +1,19 @@
 """Seeded random values for an expression's names, at which results are checked."""
 
-import ast
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from olsbook.symbolic.algebra import ONE, Formula
-from olsbook.symbolic.language import called, evaluate
+from olsbook.symbolic.language import Node, evaluate
 
 Point = dict[str, Any]
-TRIES = 200
-WELL_CONDITIONED = 1e4
+TRIES, MOST_KAPPA = 200, 1e4
 
 
-def value_at(tree: ast.expr, point: Point) -> Any:
+def value_at(tree: Node, point: Point) -> Any:
     """The value as an array, with NaN where it is not defined."""
     with np.errstate(all="ignore"):
         return np.asarray(evaluate(tree, point), dtype=float)
@@ -36,17 +35,13 @@ def _draw(rng: np.random.Generator, symbols: Mapping[str, Formula], plain: bool)
     return point
 
 
-def points(tree: ast.expr, symbols: Mapping[str, Formula]) -> Iterator[Point]:
+def points(tree: Node, symbols: Mapping[str, Formula]) -> Iterator[Point]:
     """Points at which the expression is finite and inverts no matrix that is nearly singular."""
-    calls = (called(node) for node in ast.walk(tree) if isinstance(node, ast.Call))
-    inverted = [args[0] for name, args in calls if name in ("inv", "solve", "det")]
+    inverted = [node.args[0] for node in tree.nodes if node.op in ("inv", "solve", "det")]
     rng = np.random.default_rng(0)
     for attempt in range(TRIES):
         point = _draw(rng, symbols, plain=attempt < 4)
-        try:
-            if np.isfinite(value_at(tree, point)).all() and all(
-                np.linalg.cond(value_at(matrix, point)) < WELL_CONDITIONED for matrix in inverted
-            ):
+        conditions = (np.linalg.cond(value_at(matrix, point)) for matrix in inverted)
+        with suppress(ValueError):
+            if np.isfinite(value_at(tree, point)).all() and max(conditions, default=1) < MOST_KAPPA:
                 yield point
-        except ValueError:
-            continue

@@ -1,15 +1,16 @@
 """Turn a parsed expression into a formula, and infer which sizes must be equal."""
 
-import ast
 import itertools
 from collections.abc import Collection
 from fractions import Fraction
+from typing import Any, cast
 
 from olsbook.symbolic import algebra
 from olsbook.symbolic.algebra import ONE, SCALAR, Formula, Shape, Size, apply, number, ones
-from olsbook.symbolic.language import called, is_size, parse, refuse, spelt_out
+from olsbook.symbolic.language import ARITHMETIC, REDUCTIONS, Node, parse, refuse
 
 ENTRYWISE = ("exp", "log", "sin", "cos", "tanh", "abs", "sign", "sigmoid", "relu")
+ONLY_BROADCASTS = "a column of shape (n, 1) is only for broadcasting over a matrix."
 # Functions that are short for others, in terms of their arguments a, b and c.
 SHORT_FOR = {
     "sqrt": "a**0.5",
@@ -34,6 +35,16 @@ def shape_text(shape: Shape) -> str:
     return f"({', '.join(letters)}{',' * (len(letters) == 1)})"
 
 
+def _entrywise(op: str, a: Formula, b: Formula) -> Formula:
+    if op == "Pow":
+        p = b.parts[0] if b.parts[1].is_ones else b
+        return a**p.coef if p == number(p.coef) else Formula("power", (a, p), a.shape)
+    if op in ("Gt", "Lt", "GtE", "LtE"):  # a ≥ b is not a < b
+        step = apply("step", a - b if op in ("Gt", "LtE") else b - a)
+        return step if op in ("Gt", "Lt") else 1 - step
+    return cast(Formula, ARITHMETIC[op](a, b))
+
+
 class Reader:
     """Reads an expression twice: to learn which sizes are equal, and then with that knowledge."""
 
@@ -41,20 +52,17 @@ class Reader:
         self.scalars, self.symmetric = scalars, symmetric
         self.symbols: dict[str, Formula] = {}
         self.equal: dict[Size, Size] = {}
-        self.lettered: dict[ast.AST, Size] = {}  # the n of each eye(n)
+        self.lettered: dict[Node, Size] = {}  # the n of each eye(n)
 
     def size(self, size: Size) -> Size:
         return self.size(self.equal[size]) if size in self.equal else size
 
-    def join(self, a: Size, b: Size) -> None:
-        if self.size(a) != self.size(b):
-            self.equal[self.size(b)] = self.size(a)
+    def join(self, *sizes: Size) -> None:
+        first, *others = dict.fromkeys(map(self.size, sizes))
+        self.equal |= dict.fromkeys(others, first)
 
-    def formula(self, tree: ast.expr) -> tuple[ast.expr, Formula]:
-        """The tree with its sizes spelt out, and the formula.
-
-        Each size is called by a letter that is not a name, and by its best code.
-        """
+    def formula(self, tree: Node) -> tuple[Node, Formula]:
+        """The tree with its sizes spelt out, and the formula. Each size gets a letter and code."""
         self.read(tree)
         letters = itertools.chain("mnpqrs", (f"k_{{{i}}}" for i in itertools.count(1)))
         free = (letter for letter in letters if letter not in self.symbols)
@@ -74,7 +82,7 @@ class Reader:
         for node, size in self.lettered.items():
             if self.size(size) not in final:
                 refuse(node, "nothing fixes this size. Give one from the data, such as len(x).")
-        tree = spelt_out(tree, {n: final[self.size(s)].code for n, s in self.lettered.items()})
+        tree = tree.replaced({n: parse(final[self.size(s)].code) for n, s in self.lettered.items()})
         self.equal = {}
         return tree, self.read(tree)
 
@@ -91,87 +99,58 @@ class Reader:
             self.symbols[name] = Formula(op, shape=(rows, columns), name=name)
         return self.symbols[name]
 
-    def axis(self, node: ast.expr) -> Size:
+    def axis(self, node: Node) -> Size:
         """The size that len(u), u.shape[k] or a letter stands for."""
-        match node:
-            case ast.Subscript(ast.Attribute(a), ast.Constant(int(k))):
-                size = self.read(a).shape[k]
-            case ast.Name(name):
-                size = self.lettered[node] = Size(name, name)
-            case ast.Call(args=[a]):
-                size = self.read(a).shape[0]
-            case _:
-                size = ONE
+        if node.name:
+            return self.lettered.setdefault(node, Size(node.name, node.name))
+        size: Size = self.read(node.args[0]).shape[node.options.get("k", 0)]
         return size if size != ONE else refuse(node, "there is no such axis.")
 
-    def broadcast(self, *nodes: ast.expr) -> list[Formula]:
+    def broadcast(self, *nodes: Node) -> list[Formula]:
         """Operands in one shape. As in NumPy, a vector beside a matrix repeats in every row."""
-        operands = [self.read(node, upright=True) for node in nodes]
+        operands = [self._read(node) for node in nodes]
         is_upright = any(u.op == "upright" for u in operands)
         if is_upright or any(u.is_matrix for u in operands):
-            operands = [
-                u.args[0] if u.op == "upright" else u if u.is_matrix else u.T for u in operands
-            ]
+            operands = [u if u.is_matrix or u.op == "upright" else u.T for u in operands]
+            operands = [u.args[0] if u.op == "upright" else u for u in operands]
         sizes = [[u.shape[k] for u in operands if u.shape[k] != ONE] or [ONE] for k in (0, 1)]
-        for first, *others in sizes:
-            for other in others:
-                self.join(first, other)
+        for along in sizes:
+            self.join(*along)
         rows, columns = sizes[0][0], sizes[1][0]
         if columns == ONE and is_upright:
-            refuse(nodes[0], "a column of shape (n, 1) is only for broadcasting over a matrix.")
+            refuse(nodes[0], ONLY_BROADCASTS)
         operands = [ones((rows, ONE)) @ u if u.shape[0] == ONE != rows else u for u in operands]
         return [u @ ones((ONE, columns)) if u.shape[1] == ONE != columns else u for u in operands]
 
-    def read(self, node: ast.expr, upright: bool = False) -> Formula:
-        u = self._read(node)
-        if u.op == "upright" and not upright:
-            refuse(node, "a column of shape (n, 1) is only for broadcasting over a matrix.")
-        return u
+    def read(self, node: Node) -> Formula:
+        return u if (u := self._read(node)).op != "upright" else refuse(node, ONLY_BROADCASTS)
 
-    def _read(self, node: ast.expr) -> Formula:
-        if is_size(node):
-            return algebra.length(self.axis(node))
-        match node:
-            case ast.Name(name):
-                return self.symbol(name)
-            case ast.Constant(int() | float() as value):
+    def _read(self, node: Node) -> Formula:
+        match node.op, node.args, node.options:
+            case "name" | "pi", _, _:
+                return self.symbol(node.name) if node.name else Formula("symbol", name="np.pi")
+            case "number", _, {"value": value}:
                 return number(Fraction(str(value)) if value % 1 else int(value))
-            case ast.Attribute(a, attribute):
-                u = Formula("symbol", name="np.pi") if attribute == "pi" else self.read(a)
-                return u.T if u.is_matrix else u
-            case ast.UnaryOp(op, a):
-                return -self.read(a) if isinstance(op, ast.USub) else self.read(a)
-            case ast.Subscript(a, index) if "(:" in ast.unparse(index):
+            case "len", _, _:
+                return algebra.length(self.axis(node))
+            case "eye" | "ones" | "zeros" as op, given, _:
+                rows, columns, *_ = [*map(self.axis, given), ONE]
+                return algebra.eye(rows) if op == "eye" else ones((rows, columns)) * (op == "ones")
+            case "newaxis", _, {"axis": 0}:
+                refuse(
+                    node, "this cannot be differentiated. A vector broadcasts as a row as it is."
+                )
+            case "newaxis", [a], _:
                 return apply("upright", self.only(node, self.read(a), "vector"))
-            case ast.BinOp(a, ast.MatMult(), b):
-                return self.matmul(node, self.read(a), self.read(b))
-            case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]):
-                return self.entrywise(op, *self.broadcast(a, b))
-            case ast.Call():
-                return self.call(node)
-        return refuse(node, "this cannot be differentiated. A vector broadcasts as a row as it is.")
+            case op, [a], options if op in REDUCTIONS:
+                return self.reduction(node, self.read(a), **options)
+            case op, _, options if options:
+                refuse(node, f"{op} takes no options.")
+            case op, [a, b], _ if op in ARITHMETIC and op != "MatMult":
+                return _entrywise(op, *self.broadcast(a, b))
+        return self.call(node, node.op, [*map(self.read, node.args)])
 
-    def matmul(self, node: ast.expr, a: Formula, b: Formula) -> Formula:
-        if a.is_scalar or b.is_scalar:
-            shapes = f"{shape_text(a.shape)} and {shape_text(b.shape)}"
-            refuse(node, f"the shapes are {shapes}, and @ takes no number. Multiply with *.")
-        self.join(a.shape[1 if a.is_matrix else 0], b.shape[0])
-        return a @ b if a.is_matrix else b.T @ a if b.is_matrix else a.T @ b
-
-    def entrywise(self, op: ast.AST, a: Formula, b: Formula) -> Formula:
-        match op:
-            case ast.Pow():
-                p = b.parts[0] if b.parts[1].is_ones else b
-                return a**p.coef if p == number(p.coef) else Formula("power", (a, p), a.shape)
-            case ast.Gt() | ast.Lt():
-                return apply("step", a - b if isinstance(op, ast.Gt) else b - a)
-            case ast.GtE() | ast.LtE():
-                return 1 - apply("step", b - a if isinstance(op, ast.GtE) else a - b)
-            case ast.Add() | ast.Sub():
-                return a + b if isinstance(op, ast.Add) else a - b
-        return a * b if isinstance(op, ast.Mult) else a / b
-
-    def only(self, node: ast.expr, u: Formula, kind: str) -> Formula:
+    def only(self, node: Node, u: Formula, kind: str) -> Formula:
         """u, if it is a "vector", a "square matrix" or either, an "array"."""
         if u.is_scalar or kind != "array" and u.is_matrix != (kind != "vector"):
             wanted = {"vector": "(n,)", "square matrix": "(n, n)", "array": "(n,) or (m, n)"}[kind]
@@ -180,55 +159,38 @@ class Reader:
             self.join(*u.shape)
         return u
 
-    def call(self, node: ast.Call) -> Formula:
-        name, given = called(node)
-        if name in ("eye", "ones", "zeros"):
-            sizes = [self.axis(size) for a in given for size in getattr(a, "elts", [a])]
-            whole = algebra.eye(sizes[0]) if name == "eye" else ones((sizes[0], [*sizes, ONE][1]))
-            return whole * (name != "zeros")
-        options = {str(k.arg): ast.literal_eval(k.value) for k in node.keywords}
-        if name == "norm" and len(given) == 2 and isinstance(given[1], ast.Constant):
-            options["ord"], given = given[1].value, given[:1]
-        tree = parse(SHORT_FOR.get(name, "a @ b" if name == "outer" else "a"))
-        count = len({part.id for part in ast.walk(tree) if isinstance(part, ast.Name)} & {*"abc"})
-        if len(given) != count:
-            refuse(node, f"{name} takes {count} argument{'s' * (count > 1)} here.")
-        u, *others = args = [self.read(a) for a in given]
-        if name in ("sum", "mean", "norm", "softmax", "logsumexp"):
-            return self.reduction(node, name, u, **options)
-        if options:
-            refuse(node, f"{name} takes no options.")
-        if name in ("maximum", "minimum", "logaddexp"):
+    def call(self, node: Node, op: str, args: list[Formula]) -> Formula:
+        u, v, shapes = args[0], args[-1], " and ".join(shape_text(a.shape) for a in args)
+        if op in ("maximum", "minimum", "logaddexp"):
             args.sort(key=lambda a: -len(a.names))
-        if name in SHORT_FOR:
+        if op in SHORT_FOR:
             macro = Reader((), ())
             macro.symbols, macro.equal = dict(zip("abc", args, strict=False)), self.equal
             try:
-                return macro.read(tree)
+                return macro.read(parse(SHORT_FOR[op]))
             except ValueError:
-                refuse(
-                    node, f"{name} cannot take {' and '.join(shape_text(a.shape) for a in args)}."
-                )
-        if name == "outer":
-            return self.only(node, u, "vector") @ self.only(node, others[0], "vector").T
-        if name in ENTRYWISE:
-            return apply(name, u)
-        u = self.only(node, u, "vector" if name == "diag" and not u.is_matrix else "square matrix")
-        return apply("det", u, SCALAR) if name == "det" else getattr(algebra, name)(u)
+                refuse(node, f"{op} cannot take {shapes}.")
+        if op in ("USub", "UAdd", "T"):
+            return -u if op == "USub" else u.T if op == "T" and u.is_matrix else u
+        if op == "MatMult":
+            if u.is_scalar or v.is_scalar:
+                refuse(node, f"the shapes are {shapes}, and @ takes no number. Multiply with *.")
+            self.join(u.shape[1 if u.is_matrix else 0], v.shape[0])
+            return u @ v if u.is_matrix else v.T @ u if v.is_matrix else u.T @ v
+        if op == "outer":
+            return self.only(node, u, "vector") @ self.only(node, v, "vector").T
+        if op in ENTRYWISE:
+            return apply(op, u)
+        u = self.only(node, u, "vector" if op == "diag" and not u.is_matrix else "square matrix")
+        return apply("det", u, SCALAR) if op == "det" else getattr(algebra, op)(u)
 
     def reduction(
-        self,
-        node: ast.Call,
-        name: str,
-        u: Formula,
-        axis: int | None = None,
-        keepdims: bool = False,
-        ord: object = None,
+        self, node: Node, u: Formula, axis: Any = None, keepdims: Any = False, ord: Any = None
     ) -> Formula:
         """A function of all entries, of each row (axis 1) or of each column (axis 0)."""
         if axis not in ((None, 0, 1, -1) if u.is_matrix else (None, 0, -1)):
             refuse(node, f"the shape is {shape_text(u.shape)}, which has no axis {axis}.")
-        is_whole = axis is None or not u.is_matrix
+        name, is_whole = node.op, axis is None or not u.is_matrix
         if ord not in ((None, "fro") if is_whole and u.is_matrix else (None, 1, 2)):
             refuse(node, "the norms here are 1 and 2 for a vector, and 'fro' for a matrix.")
         rows = u.T if axis == 0 and not is_whole else u

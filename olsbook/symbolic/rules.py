@@ -7,22 +7,8 @@ differentials of u's arguments, and moves those to the right, which gives each i
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from olsbook.symbolic.algebra import (
-    ONE,
-    Formula,
-    add,
-    apply,
-    chain,
-    column_and_row,
-    diag,
-    eye,
-    inner,
-    inv,
-    number,
-    ones,
-    product,
-    total,
-)
+from olsbook.symbolic import algebra
+from olsbook.symbolic.algebra import ONE, Formula, add, apply, chain, diag, number, ones, product
 from olsbook.symbolic.tidying import tidy
 
 Terms = dict[Formula, Formula]  # the G of each du
@@ -35,10 +21,8 @@ NEEDS_INDICES = (
 class Rule(NamedTuple):
     name: str
     identity: str
-    label: str
-    """Of the place in the book that proves it."""
-    move: Callable[..., Formula]
-    """The G of an argument u, from the G of the whole f. With several arguments, of the i-th."""
+    link: str  # to the place in the book that proves it
+    move: Callable[..., Formula]  # from the G of f, the G of its argument u, or of its i-th one
 
 
 def _matrix_product(G: Formula, f: Formula, i: int) -> Formula:
@@ -48,14 +32,14 @@ def _matrix_product(G: Formula, f: Formula, i: int) -> Formula:
 def _product(G: Formula, f: Formula, i: int) -> Formula:
     u, p = f.factors[i]
     rest = product([*f.factors[:i], (u, p - 1), *f.factors[i + 1 :]]) * (p * f.coef)
-    return G * rest if u.shape == f.shape else inner(G, rest)
+    return G * rest if u.shape == f.shape else algebra.inner(G, rest)
 
 
 def _power(G: Formula, f: Formula, i: int) -> Formula:
     u, p = f.args
     if i == 0:
         return G * p * Formula("power", (u, p - 1), f.shape)
-    return G * f * apply("log", u) if p.shape == f.shape else inner(G, f * apply("log", u))
+    return G * f * apply("log", u) if p.shape == f.shape else algebra.inner(G, f * apply("log", u))
 
 
 def _spread(column: Formula, like: Formula) -> Formula:
@@ -67,14 +51,16 @@ def _entrywise(name: str, slope: str, of: Callable[[Formula, Formula], Formula])
     return Rule(f"Chain rule for {name}", identity, CHAIN, lambda G, f, u: G * of(f, u))
 
 
-CHAIN, PRODUCT, LINEAR = "thm-identity-chain", "thm-identity-product", "thm-identity-linear"
-MATRIX, INVERSE, SOFTMAX = "thm-identity-matrix", "ex-identity-inverse", "thm-softmax"
-SIGMOID = "thm-sigmoid"
+_THEOREM = "03-identities.html#thm-identity-{}".format
+CHAIN, PRODUCT, LINEAR, MATRIX = map(_THEOREM, ["chain", "product", "linear", "matrix"])
+DIFFERENTIAL = "03-identities.html#def-differential"
+INVERSE = "03-identities.html#ex-identity-inverse"
+SIGMOID, SOFTMAX = (f"15-beyond-least-squares.html#thm-{name}" for name in ["sigmoid", "softmax"])
 # fmt: off
 RULES = {
-    "add": Rule("Sum rule", r"d(au + bv) = a \, du + b \, dv", "def-differential",
+    "add": Rule("Sum rule", r"d(au + bv) = a \, du + b \, dv", DIFFERENTIAL,
                 lambda G, f, i: G * f.args[i].coef),
-    "scaled": Rule("Constant factor", r"d(cu) = c \, du", "def-differential", _product),
+    "scaled": Rule("Constant factor", r"d(cu) = c \, du", DIFFERENTIAL, _product),
     "linear": Rule("Constant matrix", r"d(AuB) = A \, du \, B", LINEAR, _matrix_product),
     "chain": Rule("Product rule", r"d(UV) = dU \, V + U \, dV", PRODUCT, _matrix_product),
     "mul": Rule("Product rule", r"d(u \odot v) = v \odot du + u \odot dv", PRODUCT, _product),
@@ -84,11 +70,11 @@ RULES = {
     "norm": Rule("Norm", r"d\|u\| = u^\top du / \|u\|", CHAIN, lambda G, f, u: G * u / f),
     "T": Rule("Transpose", r"d(U^\top) = (dU)^\top", MATRIX, lambda G, f, u: G.T),
     "trace": Rule("Trace", r"d\operatorname{tr}(U) = \operatorname{tr}(dU)", MATRIX,
-                  lambda G, f, u: G * eye(u.shape[0])),
+                  lambda G, f, u: G * algebra.eye(u.shape[0])),
     "inv": Rule("Inverse", r"d(U^{-1}) = -U^{-1} dU \, U^{-1}", INVERSE,
                 lambda G, f, u: -chain([f.T, G, f.T])),
     "det": Rule("Determinant", r"d\det U = \det U \operatorname{tr}(U^{-1} dU)", INVERSE,
-                lambda G, f, u: G * f * inv(u).T),
+                lambda G, f, u: G * f * algebra.inv(u).T),
     "diag": Rule("Diagonal", r"d\operatorname{diag}(u) = \operatorname{diag}(du)", LINEAR,
                  lambda G, f, u: add(map(diag, G.terms))),
     "exp": _entrywise("exp", r"\exp(u)", lambda f, u: f),
@@ -101,7 +87,7 @@ RULES = {
     "tanh": _entrywise("tanh", r"(1 - \tanh(u)^2)", lambda f, u: 1 - f**2),
     "sigmoid": _entrywise("sigmoid",
                           r"\operatorname{sigmoid}(u) \odot (1 - \operatorname{sigmoid}(u))",
-                          lambda f, u: f * (1 - f))._replace(label=SIGMOID),
+                          lambda f, u: f * (1 - f))._replace(link=SIGMOID),
     "abs": _entrywise("abs", r"\operatorname{sign}(u)", lambda f, u: apply("sign", u)),
     "relu": _entrywise("relu", "[u > 0]", lambda f, u: apply("step", u)),
     "sign": _entrywise("sign", "0", lambda f, u: number(0)),
@@ -110,7 +96,7 @@ RULES = {
                       r"d\operatorname{logsumexp}(u) = \operatorname{softmax}(u)^\top du", SOFTMAX,
                       lambda G, f, u: G * apply("softmax", u)),
     "softmax": Rule("Softmax p", r"dp = (\operatorname{diag}(p) - pp^\top) \, du", SOFTMAX,
-                    lambda G, f, u: G * f - total(G * f) * f),
+                    lambda G, f, u: G * f - algebra.total(G * f) * f),
 }
 RULES["diagonal"] = RULES["diag"]
 RULES["logsumexp rows"] = RULES["logsumexp"]._replace(
@@ -166,7 +152,7 @@ def _times_column(F: Formula, b: Formula, v: str) -> Formula:
     rest = product([(ones(F.shape), 1), *(f for f in F.factors if f[0] is not moving)])
     if len(moving.terms) > 1:
         return add((term * rest) @ b for term in moving.terms)
-    if pair := column_and_row(moving):
+    if pair := algebra.column_and_row(moving):
         return pair[0] * (rest @ (pair[1] * b))
     raise ValueError(NEEDS_INDICES)
 
@@ -174,7 +160,7 @@ def _times_column(F: Formula, b: Formula, v: str) -> Formula:
 def matrix_of(u: Formula, v: Formula) -> Formula:
     """The matrix M with u = Mv, for a column or number u that is linear in the vector v."""
     if u == v or not u.coef:
-        return eye(v.shape[0]) if u == v else number(0, (u.shape[0], v.shape[0]))
+        return algebra.eye(v.shape[0]) if u == v else number(0, (u.shape[0], v.shape[0]))
     if u.op == "add":
         return add(matrix_of(term, v) for term in u.args)
     i = next(i for i, arg in enumerate(u.args) if v.name in arg.names)

@@ -248,6 +248,13 @@ def test_what_it_cannot_do_it_refuses_by_name(expression, words):
     assert words in str(refusal.value)
 
 
+def test_a_second_argument_is_an_axis_or_is_refused_and_is_never_written_to():
+    assert ob.derive("x @ sum(A, 0)", "x").code == "sum(A, axis=0)"
+    d = ob.derive("y @ exp(x)", "x")
+    assert "takes 1 argument" in d.check("log(x, y)").hint  # NumPy would put the result in y
+    assert d.check("y * exp(x)")
+
+
 def test_values_are_checked_and_a_tall_hessian_needs_no_square_of_the_rows():
     d = ob.derive("X.T @ (c * (X @ w))", "w")
     X = np.random.default_rng(0).normal(size=(300_000, 2))

@@ -74,7 +74,7 @@ def test_each_rule_links_to_a_label_of_its_chapter():
     ]
     links = {step.link for text in sources for step in ob.derive(text, "x").steps}
     links |= {step.link for step in ob.derive("trace(A)", "A").steps}
-    assert {rule.label for rule in RULES.values()} <= {link.partition("#")[2] for link in links}
+    assert {rule.link for rule in RULES.values()} <= {*links}
     for link in links:
         page, label = link.split(".html#")
         assert f":label: {label}\\n" in (BOOK / f"{page}.ipynb").read_text("utf-8"), link

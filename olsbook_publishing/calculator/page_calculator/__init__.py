@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import olsbook as ob
-from olsbook.symbolic.language import names_in, parse
+from olsbook.symbolic.language import parse
 
 from .problems import draw_problem
 
@@ -36,7 +36,7 @@ def work(problem: Json, guess: bool = False) -> Json:
     among the names whose kind the reader has `chosen`.
     """
     try:
-        names = sorted(names_in(parse(problem["expression"])), key=str.lower)
+        names = sorted(parse(problem["expression"]).names, key=str.lower)
     except ValueError as error:
         return {"error": str(error)}
     if not names:
