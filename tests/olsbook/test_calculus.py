@@ -269,6 +269,26 @@ def test_shifted_scaled_and_retyped_functions_are_right_or_refused(kind, rtol):
     assert answered > 0.95 * COUNT
 
 
+@pytest.mark.parametrize("g", [np.exp, np.log, np.sqrt, np.tanh])
+@pytest.mark.parametrize("centre", [1e6, 1e7, 3e-3])
+def test_a_feature_a_few_float32_steps_wide_is_not_taken_for_flat(g, centre):
+    width = 4 * np.spacing(np.float32(centre))
+
+    def f(t):
+        return g((np.float32(t) - np.float32(centre)) / width).item()
+
+    with pytest.raises(ValueError, match="coordinate"):
+        ob.numerical_gradient(f, [float(np.float32(centre) + width)])
+
+
+def test_a_steep_input_does_not_turn_a_blurred_one_into_zero():
+    def f(t):
+        return np.float32(100 + t[0] + 1e-4 * np.tanh(t[1] / 1e6)).item()
+
+    with pytest.raises(ValueError, match=r"coordinate \[1\].*round-off"):
+        ob.numerical_gradient(f, [1, 1e6])
+
+
 def test_a_true_gradient_is_not_called_wrong_where_float32_makes_f_constant():
     check = ob.check_gradient(lambda t: np.float32(1e8 + np.sin(t[0])), np.cos, [1.0])
     assert check.verdict == "cannot tell"
