@@ -6,22 +6,20 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from olsbook.copying import copy_book
 from olsbook_grader.commands import add_commands
 from olsbook_grader.limits import ClassroomError
 
 
 def _copy(args: argparse.Namespace) -> int:
-    from olsbook.copying import copy_book
-
     print(f"Wrote {len(copy_book(args.directory))} files to {args.directory}")
     return 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return the exit code."""
-    parser = argparse.ArgumentParser(
-        prog="olsbook", description="Copy the book, hand out its assignments and grade them."
-    )
+    about = "Copy the book, hand out its assignments and grade them."
+    parser = argparse.ArgumentParser(prog="olsbook", description=about)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     copy = commands.add_parser("copy", help="write the book's notebooks to a folder")
     copy.add_argument("directory", type=Path, metavar="DIR", help="nothing in it is overwritten")

@@ -13,7 +13,7 @@ from olsbook.optional import needs
 Seed = int | np.random.Generator
 DataFrame = Any
 
-PLANE_MEANS = (5.0, 11.0, 12.0)
+PLANE_MEANS = (5.0, 11.0, 12.0)  # of x₁, x₂ and y
 PLANE_COVARIANCE = ((1.0, 0.85, 0.95), (0.85, 1.0, 0.90), (0.95, 0.90, 1.0))
 
 
@@ -27,11 +27,7 @@ def line(m: int = 100, seed: Seed = 15) -> tuple[Vector, Vector]:
 
 @checked()
 def plane(m: int = 100, seed: Seed = 0) -> tuple[Matrix, Vector]:
-    """x of shape (m, 2) and y of shape (m,), jointly normal around y = 5 + ⅔x₁ + ⅓x₂.
-
-    The means are (5, 11, 12) and the variances 1. The correlations are 0.85 between x₁ and x₂,
-    0.95 between x₁ and y, and 0.90 between x₂ and y.
-    """
+    """x of shape (m, 2) and y of shape (m,), jointly normal around y = 5 + ⅔x₁ + ⅓x₂."""
     rng = np.random.default_rng(seed)
     draws = rng.multivariate_normal(PLANE_MEANS, PLANE_COVARIANCE, m, method="cholesky")
     return draws[:, :2].copy(), draws[:, 2].copy()
@@ -63,6 +59,7 @@ def penguin_columns() -> dict[str, NDArray[Any]]:
 
 
 def _from_statsmodels(name: str) -> DataFrame:
+    """One of the data sets that the statsmodels package carries. These three are public domain."""
     with needs("notebooks"):
         from statsmodels import datasets
 
@@ -70,24 +67,15 @@ def _from_statsmodels(name: str) -> DataFrame:
 
 
 def longley() -> DataFrame:
-    """US employment (TOTEMP) and six collinear series, 1947–1962, from Longley (1967).
-
-    Public domain, read from the statsmodels package.
-    """
+    """US employment (TOTEMP) and six collinear series, 1947–1962, from Longley (1967)."""
     return _from_statsmodels("longley")
 
 
 def co2() -> DataFrame:
-    """Weekly CO₂ at Mauna Loa in ppm, 1958–2001, indexed by date, from Keeling and Whorf (2004).
-
-    Public domain, read from the statsmodels package. Weeks with no reading are left out.
-    """
+    """Weekly CO₂ at Mauna Loa in ppm, 1958–2001, indexed by date, from Keeling and Whorf (2004)."""
     return _from_statsmodels("co2").dropna()
 
 
 def engel() -> DataFrame:
-    """Income and food expenditure of Belgian households, from Engel's study of 1857.
-
-    Public domain, read from the statsmodels package.
-    """
+    """Income and food expenditure of Belgian households, from Engel's study of 1857."""
     return _from_statsmodels("engel")

@@ -1,22 +1,13 @@
 """Nonlinear least squares, by Gauss–Newton steps with Levenberg and Marquardt's damping."""
 
-from collections.abc import Callable
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from olsbook.inputs import Matrix, Vector, checked
-from olsbook.tangent import Curve, Tangent
+from olsbook.tangent import Curve, Function, Tangent
 
 
 @checked(y=lambda y, _: y)  # Curve pairs its row labels with those of f(start)
-def gauss_newton(
-    f: Callable[[Vector], ArrayLike],
-    jacobian: Callable[[Vector], ArrayLike],
-    y: ArrayLike,
-    start: Vector,
-    steps: int,
-) -> Matrix:
+def gauss_newton(f: Function, jacobian: Function, y: Vector, start: Vector, steps: int) -> Matrix:
     """Reduce ½‖f(θ) − y‖² by damped Gauss–Newton steps, and return every θ."""
     curve, path, damping = Curve(f, jacobian, y, start), [start], 0.0
     while len(path) <= steps:

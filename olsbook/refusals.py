@@ -9,8 +9,8 @@ from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
 
-from olsbook.engine import Triangle, compare, reduce
-from olsbook.engine.triangle import EPS, row_norms
+from olsbook.engine import reduce
+from olsbook.engine.triangle import EPS, Triangle, compare, row_norms
 from olsbook.inputs import Matrix, Vector
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -25,10 +25,9 @@ def _plainly_safe(X: Matrix, *y: Vector) -> bool:
     tall = X if len(X) >= X.shape[1] else X.T
     sample = tall[:: max(min(len(tall) // (2 * tall.shape[1] + 200), 64), 1)]
     squares = [float(np.linalg.norm(array) ** 2) for array in (X, *y)]
+    least = squares[0] / SAFE_CONDITION**2 * np.eye(tall.shape[1])
     try:
-        np.linalg.cholesky(
-            sample.T @ sample - squares[0] / SAFE_CONDITION**2 * np.eye(tall.shape[1])
-        )
+        np.linalg.cholesky(sample.T @ sample - least)
     except np.linalg.LinAlgError:
         return False
     return min(squares) > 1e-200 and max(squares) < 1e200
@@ -89,9 +88,9 @@ def inaccurate_solution(triangle: Triangle, theta: Vector) -> None:
     kappa = row_norms(lengths * row_norms(P))
     terms, residual = np.abs(P @ b) @ lengths, np.abs(b[triangle.n :]).sum()
     tilt = EPS * kappa * residual  # Round-off tilts the column space, which catches some residual.
-    errors = compare(triangle, theta, theta, slack=tilt / (row_norms(b) or 1)).errors
+    error, _ = compare(triangle, theta, theta, slack=tilt / (row_norms(b) or 1))
     doubt = kappa * (EPS * terms + tilt)
-    if not (errors.max() <= MOST_ERROR and doubt <= MOST_ERROR * max(terms, row_norms(b))):
+    if not (error <= MOST_ERROR and doubt <= MOST_ERROR * max(terms, row_norms(b))):
         _refuse(triangle)
 
 

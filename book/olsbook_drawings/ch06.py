@@ -70,7 +70,7 @@ def snapshots(x: Vector, y: Vector, path: Matrix, every: int) -> BookFigure:
 
 def stepping(x: Vector, y: Vector, rate: float, steps: int) -> Explorer:
     """One run from zero. The slider starts at its end, so that Play begins at the first step."""
-    problem = LineProblem(x, y, given_start=(0, 0))
+    problem = LineProblem(x, y, start=(0, 0))
     run = ob.gradient_descent(problem.X, y, rate, steps)
     least = ob.loss(problem.X, y, problem.best)
 

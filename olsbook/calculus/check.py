@@ -9,26 +9,27 @@ from olsbook.calculus.differences import Function, as_scalar_function
 from olsbook.calculus.sweep import OUT_OF_DOMAIN, partials, trouble
 from olsbook.inputs import Array, as_finite, as_floats, checked
 
+HIDDEN = "Round-off in f hides entry {}. Remove any large constant from f, or try another point."
+WRONG_SHAPE = (
+    "The shape is {}, but a gradient has the shape of its variable, {}. "
+    "Look for a transpose or an accidental broadcast."
+)
+
 
 @dataclass(frozen=True, repr=False)
 class GradientCheck:
     """The result of `check_gradient`. It is true exactly when the verdict is "right"."""
 
     verdict: Literal["right", "wrong", "cannot tell"]
-    """One of "right", "wrong" and "cannot tell"."""
-    error: float
-    """The largest relative error of an entry. Entries lost in round-off are judged against it."""
-    reason: str = ""
-    """The likely slip, or why the check cannot tell. It is empty for a right gradient."""
+    error: float  # the largest relative error of an entry
+    reason: str = ""  # the likely slip, or why the check cannot tell
 
     @property
     def ok(self) -> bool:
-        """Whether every entry agrees."""
         return self.verdict == "right"
 
     @property
     def hint(self) -> str:
-        """The same as `reason`."""
         return self.reason
 
     def __bool__(self) -> bool:
@@ -88,12 +89,7 @@ def check_gradient(
     result = grad(theta.copy())
     claimed = as_floats(result, "grad(theta)").copy()
     if claimed.shape != theta.shape:
-        return GradientCheck(
-            "wrong",
-            np.inf,
-            f"The shape is {claimed.shape}, but a gradient has the shape of its variable, "
-            f"{theta.shape}. Look for a transpose or an accidental broadcast.",
-        )
+        return GradientCheck("wrong", np.inf, WRONG_SHAPE.format(claimed.shape, theta.shape))
     found = partials(f, theta)
     if not np.isfinite(claimed).all() and not trouble(found, theta.shape):
         return GradientCheck("wrong", np.inf, "The gradient holds NaN or inf.")
@@ -110,11 +106,6 @@ def check_gradient(
     # Agreement means nothing if the doubt rivals the size that the entry has here and nearby.
     nearby = 1e4 * _response(grad, theta, claimed, 1e-4 * np.where(theta, theta, 1))
     blind = (1000 * doubt > abs(claimed) + nearby) & ((claimed != 0) | (numerical != 0))
-    if blind.any():
-        return GradientCheck(
-            "cannot tell",
-            error,
-            f"Round-off in f hides entry {np.argwhere(np.atleast_1d(blind))[0].tolist()}. "
-            "Remove any large constant from f, or check at another point.",
-        )
+    if hidden := np.argwhere(np.atleast_1d(blind)).tolist():
+        return GradientCheck("cannot tell", error, HIDDEN.format(hidden[0]))
     return GradientCheck("right", error)

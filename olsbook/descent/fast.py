@@ -10,7 +10,8 @@ import numpy as np
 from olsbook.descent.loops import batch_gradient
 from olsbook.descent.paths import leap, record, walk
 from olsbook.descent.rates import Spectrum, noise_gain
-from olsbook.engine import compare, reduce
+from olsbook.engine import reduce
+from olsbook.engine.triangle import compare
 from olsbook.inputs import Matrix, Vector, checked
 
 Status = Literal["converged", "unfinished", "diverged"]
@@ -70,8 +71,7 @@ def gradient_descent(
     if batch > m:
         raise ValueError(f"batch_size is {batch}, but X has only {m} rows.")
     start = np.zeros(n) if start is None else start
-    triangle = reduce(X, y)
-    spectrum = Spectrum.of(triangle)
+    spectrum = Spectrum(triangle := reduce(X, y))
     A, b = spectrum.A, np.ldexp(triangle.unshifted[:, n], triangle.units.exponent[n])
     limit = spectrum.limit(momentum)
 
@@ -92,9 +92,6 @@ def gradient_descent(
     # A stable run with momentum near 1 can climb past BLOW_UP before it falls.
     path, losses = record(advance, A, b, start, steps, BLOW_UP if unstable else 1e300)
 
-    end = compare(triangle, path[-1], start)
-    error = float(end.errors.max())
-    length = np.hypot.reduce(end.best if end.best.any() else start, initial=0)
-    distance = float(np.hypot.reduce(end.gap, initial=0) / (length or 1))
+    error, distance = compare(triangle, path[-1], start).tolist()
     status: Status = "converged" if error <= tolerance else "diverged" if unstable else "unfinished"
     return Run(path, losses, status, error, distance, rate, limit)

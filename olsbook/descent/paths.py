@@ -13,10 +13,7 @@ STRIDE = 256  # steps taken between looks at the loss
 
 
 def leap(b: Vector, spectrum: Spectrum, rate: float, path: Matrix, k: int) -> None:
-    """Fill path[k:] with plain steps, all at once.
-
-    Each step multiplies the gradient's component along eigenvector i by 1 − μλᵢ.
-    """
+    """Fill path[k:] at once: a step multiplies the gradient along eigenvector i by 1 − μλᵢ."""
     A, V, theta = spectrum.A, spectrum.vectors, path[k - 1]
     moves = np.empty((len(path) - k, len(V)))
     moves[0] = rate * (V @ (A.T @ (A @ theta - b)))
@@ -25,24 +22,17 @@ def leap(b: Vector, spectrum: Spectrum, rate: float, path: Matrix, k: int) -> No
     np.subtract(theta, path[k:], out=path[k:])
 
 
-def walk(
-    gradient: Callable[[Vector], Vector], momentum: float, rate: float, path: Matrix, k: int
-) -> None:
+def walk(gradient: Callable[..., Vector], beta: float, rate: float, path: Matrix, k: int) -> None:
     """Fill path[k:] one step at a time."""
     step = unwrap(momentum_step)  # The checks would take longer than the step.
     theta, previous = path[k - 1], path[max(k - 2, 0)]
     for i in range(k, len(path)):
-        theta, previous = step(theta, previous, gradient(theta), rate, momentum), theta
+        theta, previous = step(theta, previous, gradient(theta), rate, beta), theta
         path[i] = theta
 
 
 def record(
-    advance: Callable[[Matrix, int], None],
-    A: Matrix,
-    b: Vector,
-    start: Vector,
-    steps: int,
-    growth: float,
+    advance: Callable[..., None], A: Matrix, b: Vector, start: Vector, steps: int, growth: float
 ) -> tuple[Matrix, Vector]:
     """The path and its losses, cut short where the loss has grown by the factor `growth`."""
     path, losses = np.empty((steps + 1, len(start))), np.empty(steps + 1)

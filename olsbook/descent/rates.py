@@ -1,27 +1,19 @@
 """Which learning rates are stable, and which is best: it all follows from the singular values."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from olsbook.engine import Triangle, reduce
-from olsbook.engine.triangle import EPS, WELL_CONDITIONED, thin_svd
-from olsbook.inputs import Matrix, Vector, checked
+from olsbook.engine import reduce
+from olsbook.engine.triangle import EPS, WELL_CONDITIONED, Triangle, thin_svd
+from olsbook.inputs import Matrix, checked
 
 
-@dataclass(frozen=True, eq=False)
 class Spectrum:
     """A few rows A with AᵀA = XᵀX; its nonzero eigenvalues, largest first; their eigenvectors."""
 
-    A: Matrix
-    values: Vector
-    vectors: Matrix
-
-    @classmethod
     @np.errstate(over="ignore")
-    def of(cls, triangle: Triangle) -> "Spectrum":
-        """The spectrum of the X that was reduced to `triangle`."""
+    def __init__(self, triangle: Triangle) -> None:
         n = triangle.n
         A = triangle.unshifted[:, :n] * np.ldexp(1.0, triangle.units.exponent[:n])
         if not 1e-150 < (size := max(A.max(), -A.min())) < 1e150:
@@ -31,7 +23,7 @@ class Spectrum:
             )
         _, s, Vt = thin_svd(A)
         rank = len(s) if s[0] < WELL_CONDITIONED * s[-1] else triangle.rank
-        return cls(A, s[:rank] ** 2, Vt[:rank])
+        self.A, self.values, self.vectors = A, s[:rank] ** 2, Vt[:rank]
 
     def limit(self, momentum: float) -> float:
         return 2 * (1 + momentum) / float(self.values[0])
@@ -43,19 +35,19 @@ class Spectrum:
 @checked()
 def max_learning_rate(X: Matrix, momentum: float = 0.0) -> float:
     """2(1 + β)/λmax of XᵀX: the rate below which descent converges, and above which it diverges."""
-    return Spectrum.of(reduce(X)).limit(momentum)
+    return Spectrum(reduce(X)).limit(momentum)
 
 
 @checked()
 def best_learning_rate(X: Matrix, momentum: float = 0.0) -> float:
     """The fastest fixed rate, 2(1 + β)/(λmax + λmin). λmin is the least nonzero eigenvalue."""
-    return Spectrum.of(reduce(X)).best(momentum)
+    return Spectrum(reduce(X)).best(momentum)
 
 
 @checked()
 def best_momentum(X: Matrix) -> float:
     """β = ((√κ − 1)/(√κ + 1))² for κ = λmax/λmin: the fastest momentum, at its best rate."""
-    top, bottom = np.sqrt(Spectrum.of(reduce(X)).values[[0, -1]])
+    top, bottom = np.sqrt(Spectrum(reduce(X)).values[[0, -1]])
     return float(min(((top - bottom) / (top + bottom)) ** 2, np.nextafter(1, 0)))
 
 

@@ -13,9 +13,7 @@ from olsbook.inputs import Matrix, Vector
 
 Integers = NDArray[np.integer[Any]]
 
-FEW_COLUMNS = 7
-LONG_ROW = 100
-MANY_PARTS = 16
+FEW_COLUMNS, LONG_ROW, MANY_PARTS = 7, 100, 16  # where other ways of copying become quicker
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,6 @@ class Table:
 
     @property
     def y(self) -> Vector:
-        """The last column."""
         return self.parts[-1][:, -1]
 
     @property

@@ -1,4 +1,4 @@
-"""A least squares problem reduced to a few rows, and its rank."""
+"""A least squares problem reduced to a few rows: its rank, and how well a θ solves it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -102,3 +102,27 @@ class Triangle:
             (U, s, Vt), r = self._svd, self.rank
             P = ((U[:, :r] / s[:r]) @ Vt[:r] / self.noise).T
         return self.units.unshift(P.T, np.arange(self.n)).T if self.units.shift.any() else P
+
+
+@np.errstate(all="ignore")
+def compare(triangle: Triangle, theta: Vector, start: Vector, slack: float = 0.0) -> Vector:
+    """How far θ is from a minimiser: the relative errors of its worst coefficient, and of all of θ.
+
+    Errors within round-off are 0, and `slack` adds to that round-off, as a share of ‖y‖. A
+    coefficient that should be zero has no size of its own, so its term in Xθ is measured against
+    the smallest of the other terms, or against y, or if y is zero against `start`.
+    """
+    A, b, P = triangle.unshifted[:, :-1], triangle.unshifted[:, -1], triangle.inverse
+    to_working = triangle.units.exponent[:-1] - triangle.units.exponent[-1]
+    theta, lengths = np.ldexp(theta, to_working), np.sqrt(np.einsum("ij,ij->j", A, A))
+    gap = P @ (b - A @ theta)
+    round_off = (4 * EPS + slack) * row_norms(b) + 4 * EPS * np.abs(theta) @ lengths
+    blur = round_off * np.sqrt(np.einsum("ij,ij->i", P, P))
+    best = np.where(np.abs(theta + gap) > blur, theta + gap, 0.0)
+    terms = np.abs(best) * lengths
+    largest = float(row_norms(b)) or np.abs(np.ldexp(start, to_working)) @ lengths
+    sizes = np.where(terms > 0, terms, terms[terms > 0].min(initial=largest))
+    errors = np.where(np.abs(gap) <= blur, 0.0, np.abs(gap) * lengths / sizes)
+    length = np.hypot.reduce(np.ldexp(best, -to_working) if best.any() else start, initial=0)
+    distance = np.hypot.reduce(np.ldexp(gap, -to_working), initial=0) / (length or 1)
+    return np.array([errors.max(), distance])

@@ -1,5 +1,7 @@
 """The usual four plots for judging a fit by its residuals."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,6 +17,7 @@ Plot = tuple[Panel, list[Mark]]
 MOST_POINTS = 1500
 GRID = 50
 COOKS_DISTANCE = 0.5
+_guide = partial(line, color="guide", size=1)
 
 
 def _axis(label: str, values: Vector, *include: float) -> Axis:
@@ -46,13 +49,10 @@ def _local_means(across: Vector, up: Vector) -> list[Mark]:
     return [line(*means, label="local mean")]
 
 
-def _zero_line(axis: Axis) -> Mark:
-    return line(axis.limits, 0, color="guide", size=1)
-
-
 def _against_fitted(title: str, fitted: Vector, label: str, values: Vector) -> Plot:
     panel = Panel(_axis("fitted value", fitted), _axis(label, values, 0), title=title)
-    return panel, [_zero_line(panel.x), _dots(panel, fitted, values), *_local_means(fitted, values)]
+    zero = _guide(panel.x.limits, 0)
+    return panel, [zero, _dots(panel, fitted, values), *_local_means(fitted, values)]
 
 
 def _normal_quantiles(standardised: Vector) -> Plot:
@@ -65,8 +65,7 @@ def _normal_quantiles(standardised: Vector) -> Plot:
     if m > MOST_POINTS:  # Even steps along the axis keep all of both tails.
         shown = np.unique(np.searchsorted(normal, np.linspace(normal[0], normal[-1], 400)))
         normal, ordered = normal[shown], ordered[shown]
-    diagonal = line(panel.x.limits, panel.x.limits, color="guide", size=1)
-    return panel, [diagonal, _dots(panel, normal, ordered)]
+    return panel, [_guide(across.limits, across.limits), _dots(panel, normal, ordered)]
 
 
 def _against_leverage(leverage: Vector, standardised: Vector, rank: int, pinned: bool) -> Plot:
@@ -76,7 +75,7 @@ def _against_leverage(leverage: Vector, standardised: Vector, rank: int, pinned:
     panel = Panel(across, up, title="Residuals against leverage")
     h = np.linspace(0, min(panel.x.high, 1), 101)[1:]
     contour = np.sqrt(COOKS_DISTANCE * rank * (1 - h) / h)
-    marks = [_zero_line(panel.x), _dots(panel, leverage, standardised)]
+    marks = [_guide(panel.x.limits, 0), _dots(panel, leverage, standardised)]
     if contour[-1] < max(-panel.y.low, panel.y.high):
         label = f"Cook's distance {COOKS_DISTANCE}"
         marks.append(line(h, [contour, -contour], color="residual", dash=True, label=label))

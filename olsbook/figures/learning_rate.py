@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-import olsbook as ob
+from olsbook.descent.rates import max_learning_rate
 from olsbook.figures.explorer import Explorer, Slider, explore
 from olsbook.figures.line_problem import LineProblem
 from olsbook.figures.panel import number
@@ -15,7 +15,7 @@ from olsbook.inputs import RULES, Matrix, as_vector, column_names, count, requir
 
 BADLY_SCALED = 100  # the condition number of XᵀX past which a digit costs over a hundred steps
 ROUNDING = 1e-13
-GIVEN, STANDARDISED = "as given", "standardised"
+GIVEN, STANDARDISED = SCALES = "as given", "standardised"
 
 
 def _percent(share: float) -> str:
@@ -31,8 +31,7 @@ def _walk(problem: LineProblem, share: float, steps: int, standardise: bool) -> 
 
     That formula holds at any scale of x, where taking the steps would lose them in rounding.
     """
-    s, axes = problem.valley
-    error = problem.start - problem.best
+    s, axes, error = problem.s, problem.Vt, problem.start - problem.best
     if standardise:  # both eigenvalues are then m, and Rθ is √m times the new coefficients
         s, axes, c = np.ones(2), np.asarray(np.linalg.inv(problem.R).T), problem.R @ error
     else:
@@ -78,29 +77,28 @@ def learning_rate_explorer(
     If the scale of x makes descent slow, the figure says so and offers to standardise it.
     """
     names = names or ((column_names(x) or ["x"])[0], (column_names(y) or ["y"])[0])
-    problem = LineProblem(as_vector(x, "x"), as_vector(y, "y"), start, names)
+    xs, ys, steps = as_vector(x, "x"), as_vector(y, "y"), count(1, 10_000)(steps, "steps")
     require_paired(x, y, ("x", "y"))
-    steps = count(1, 10_000)(steps, "steps")
-    if np.ptp(problem.x) <= 1e-11 * abs(problem.x).max():
+    if np.ptp(xs) <= 1e-11 * abs(xs).max():
         raise ValueError("Every x is the same to 11 digits. If they differ, subtract their mean.")
-    if not all(1e-50 < (abs(v).max() or 1) < 1e50 for v in (problem.x, problem.y)):
+    if not all(1e-50 < (abs(v).max() or 1) < 1e50 for v in (xs, ys)):
         raise ValueError("The loss is out of range. Rescale x and y to between 1e-50 and 1e50.")
-    limit, s = ob.max_learning_rate(problem.X), problem.valley[0]
-    kappa = float(s[0] / s[1]) ** 2
+    problem = LineProblem(xs, ys, start, names)
+    limit, kappa = max_learning_rate(problem.X), float(problem.s[0] / problem.s[1]) ** 2
     best, slow = limit / (1 + 1 / kappa), kappa > BADLY_SCALED
-    mean, spread = (number(value, ".4g") for value in (problem.x.mean(), problem.x.std()))
+    mean, spread = (number(value, ".4g") for value in (xs.mean(), xs.std()))
     cause = (
         f"The scale of {names[0]} (mean {mean}, spread {spread}) makes κ = {number(kappa)}, "
         "so every rate is slow. Standardise it to cure that."
     )
 
     def frame(rate: float, scale: str = GIVEN) -> Frame:
-        if scale not in (GIVEN, STANDARDISED):
+        if scale not in SCALES:
             raise ValueError(f"scale is {scale!r}; choose {GIVEN!r} or {STANDARDISED!r}.")
         share = RULES["learning_rate"](rate, "rate") / limit
         path, verdict = _walk(problem, share, steps, scale == STANDARDISED)
         if scale == STANDARDISED:
-            mu = number(2 * share / len(problem.x))
+            mu = number(2 * share / len(xs))
             note = f" With {names[0]} standardised, κ = 1 and this is μ = {mu}."
         else:
             note = f" Here μ = {number(rate)}. {cause}" * slow
@@ -114,7 +112,7 @@ def learning_rate_explorer(
     controls = {"rate": Slider("Learning rate μ", rates, 0.9 * limit, show=show, marks=marks)}
     jumps: dict[str, Any] = {"Best rate": {"rate": best}, "The limit": {"rate": limit}}
     if slow:
-        controls["scale"] = Slider(f"Scale of {names[0]}", [GIVEN, STANDARDISED], GIVEN)
+        controls["scale"] = Slider(f"Scale of {names[0]}", SCALES, GIVEN)
         jumps["Best rate"]["scale"] = GIVEN
         jumps["Standardise"] = {"rate": limit / 2, "scale": STANDARDISED}
     alt = (

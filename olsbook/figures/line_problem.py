@@ -1,76 +1,48 @@
 """Three views of a descent on a line's loss: the contours, the loss at each step, and the line."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-import olsbook as ob
 from olsbook.figures.marks import Mark, line, points
 from olsbook.figures.panel import Axis, Panel
 from olsbook.figures.shapes import ellipses, optimum, padded, straight_line
 from olsbook.inputs import Matrix, Vector, as_vector
+from olsbook.model import design_matrix
 
 MOST_DOTS = 1000
 THINNEST = 30  # a valley that is more times as long as it is wide looks like one line
 View = tuple[Panel, list[Mark]]
 
 
-@dataclass(frozen=True)
 class LineProblem:
     """Line data, with the fixed backgrounds on which to draw a descent."""
 
-    x: Vector
-    y: Vector
-    given_start: ArrayLike | None = None
-    names: tuple[str, str] = ("x", "y")
-
-    @cached_property
-    def X(self) -> Matrix:
-        return ob.design_matrix(self.x)
-
-    @cached_property
-    def best(self) -> Vector:
-        x, y = self.x - self.x.mean(), self.y - self.y.mean()
-        slope = x @ y / (x @ x)
-        return np.array([self.y.mean() - slope * self.x.mean(), slope])
-
-    @cached_property
-    def R(self) -> Matrix:
-        """The triangle with RᵀR = XᵀX. Made from the mean and spread, it loses no digits."""
-        return np.asarray(np.sqrt(len(self.x)) * np.array([[1, self.x.mean()], [0, self.x.std()]]))
-
-    @cached_property
-    def valley(self) -> tuple[Vector, Matrix]:
-        """The singular values of X, and as rows the directions across and along the valley."""
-        _, s, Vt = np.linalg.svd(self.R)
-        return np.array([s[0], self.R[0, 0] * self.R[1, 1] / s[0]]), Vt * np.copysign(1, Vt[:, :1])
-
-    @cached_property
-    def start(self) -> Vector:
-        """`given_start`, or else a point far along the valley and part of the way up its wall."""
-        if self.given_start is None:
-            (s, Vt), spread = self.valley, np.ptp(self.y) and self.y.std()
-            size = np.sqrt(len(self.y)) * (spread or abs(self.y[0]) or 1)
-            return np.asarray(self.best - (size / s * [1.5, 0.75]) @ Vt)
-        if len(start := as_vector(self.given_start, "start")) != 2:
-            raise ValueError(f"start has length {len(start)}. Give it as [intercept, slope].")
-        return start
-
-    @cached_property
-    def _least(self) -> float:
-        e = self.y - self.y.mean() - self.best[1] * (self.x - self.x.mean())
-        return float(e @ e / 2)
+    def __init__(
+        self, x: Vector, y: Vector, start: ArrayLike | None = None, names: Any = ("x", "y")
+    ) -> None:
+        self.x, self.y, self.names, self.X = x, y, names, design_matrix(x)
+        dx, dy, root = x - x.mean(), y - y.mean(), np.sqrt(len(x))
+        slope = dx @ dy / (dx @ dx)
+        self.best: Vector = np.array([y.mean() - slope * x.mean(), slope])
+        self._least = float(np.sum((dy - slope * dx) ** 2) / 2)
+        # RᵀR = XᵀX. Made from the mean and spread, R and its singular values s lose no digits.
+        self.R = R = root * np.array([[1, x.mean()], [0, x.std()]])
+        _, (top, _), Vt = np.linalg.svd(R)
+        self.s, self.Vt = np.array([top, R[0, 0] * R[1, 1] / top]), Vt * np.copysign(1, Vt[:, :1])
+        self._thin = bool(top > THINNEST * self.s[1])
+        if start is None:  # a point far along the valley, and part of the way up its wall
+            size = root * (np.ptp(y) and y.std() or abs(y[0]) or 1)
+            start = self.best - (size / self.s * [1.5, 0.75]) @ self.Vt
+        self.start = as_vector(start, "start")
+        if len(self.start) != 2:
+            raise ValueError(f"start has length {len(self.start)}. Give it as [intercept, slope].")
 
     def loss(self, theta: Any) -> Any:
         """The loss at θ, or at each row of a path."""
         return self._least + np.sum(((theta - self.best) @ self.R.T) ** 2, axis=-1) / 2
-
-    @cached_property
-    def _thin(self) -> bool:
-        return bool(self.valley[0][0] > THINNEST * self.valley[0][1])
 
     def on_contours(self, theta: Any) -> Any:
         """θ or a path as `contours` shows it. In a thin valley, θ₀ + θ₁x̄ replaces θ₀."""
@@ -79,7 +51,7 @@ class LineProblem:
     @cached_property
     def contours(self) -> View:
         """Contours of the loss, with room for the start to bounce to the opposite wall."""
-        error, across = self.start - self.best, self.valley[1][0]
+        error, across = self.start - self.best, self.Vt[0]
         reach = np.linalg.norm(self.R @ error) or np.sqrt(2 * self._least) or 1
         steep = (across @ error) * across
         corners = self.best + np.array([error, error - 2 * steep, -error / 4, steep, -steep])

@@ -100,17 +100,14 @@ def checked(**rules: Rule) -> Callable[[Callable[..., Result]], Callable[..., Re
 
     def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
         signature = inspect.signature(function)
+        ruled = {name: p.default for name, p in signature.parameters.items() if name in rules}
 
         @functools.wraps(function)
         def with_checks(*args: Any, **kwargs: Any) -> Result:
             call = signature.bind(*args, **kwargs)
             call.apply_defaults()
             given = call.arguments
-            clean = {
-                name: rules[name](value, name)
-                for name, value in given.items()
-                if name in rules and value is not signature.parameters[name].default
-            }
+            clean = {n: rules[n](given[n], n) for n in ruled if given[n] is not ruled[n]}
             _require_agreement(given, clean)
             given.update(clean)
             return function(*call.args, **call.kwargs)

@@ -107,9 +107,8 @@ def as_numbers(value: ArrayLike, name: str) -> NDArray[Any]:
     if array.dtype.kind in "biuf":
         return array
     if array.ndim == 0 and array.dtype == object and isinstance(array.item(), Iterable):
-        raise ValueError(
-            f"{name} is a {type(value).__name__}. Pass a list, an array, a Series or a DataFrame."
-        )
+        kind = type(value).__name__
+        raise ValueError(f"{name} is a {kind}. Pass a list, an array, a Series or a DataFrame.")
     first = None
     for index, entry in np.ndenumerate(array):
         if fault := _fault(entry):

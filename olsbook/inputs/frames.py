@@ -44,16 +44,10 @@ def row_labels(value: Any) -> Any:
 
 def disguised_column(frame: Any) -> tuple[int, Any] | None:
     """The place and first entry of a column of categories or times, which can pass for numbers."""
-    if len(frame.shape) == 1:
-        types = [frame.dtype]
-    elif all(
-        isinstance(kind, np.dtype) and kind.kind in "biuf"
-        for kind in set(getattr(frame.to_native(), "dtypes", [None]))
-    ):
+    natives = set(getattr(frame.to_native(), "dtypes", [None])) if frame.shape[1:] else [None]
+    if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in natives):
         return None  # Translating the types of hundreds of columns takes longer than fitting them.
-    else:
-        types = frame.schema.dtypes()
-    for j, kind in enumerate(types):
+    for j, kind in enumerate(frame.schema.dtypes() if frame.shape[1:] else [frame.dtype]):
         if len(frame) and (kind.is_temporal() or type(kind).__name__ in ("Categorical", "Enum")):
             return j, kind
     return None

@@ -11,23 +11,20 @@ from olsbook.inputs.frames import row_labels
 
 Matrix = Array
 Vector = Array
+WRONG_SHAPE = "{} has shape {}; it must be (m,) or {} with at least one row."
 
 
 def shape_matrix(array: Array, name: str) -> Matrix:
     """Shape (m, n) with at least one row. Shape (m,) counts as one column."""
     if array.ndim not in (1, 2) or len(array) == 0:
-        raise ValueError(
-            f"{name} has shape {array.shape}; it must be (m,) or (m, n) with at least one row."
-        )
+        raise ValueError(WRONG_SHAPE.format(name, array.shape, "(m, n)"))
     return array[:, None] if array.ndim == 1 else array
 
 
 def shape_vector(array: Array, name: str) -> Vector:
     """Shape (m,) with at least one entry. Shape (m, 1) is flattened, so it cannot broadcast."""
     if array.shape[1:] not in ((), (1,)) or array.ndim == 0 or len(array) == 0:
-        raise ValueError(
-            f"{name} has shape {array.shape}; it must be (m,) or (m, 1) with at least one row."
-        )
+        raise ValueError(WRONG_SHAPE.format(name, array.shape, "(m, 1)"))
     return array.reshape(-1)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 
@@ -69,9 +70,8 @@ class Formula:
             return inside + 4 * (self.args[0].op == "add")
         if self.op in ("mul", "chain"):
             repeats = self.is_matrix and any(arg.is_ones for arg in self.args)
-            return (
-                inside + (abs(self.coef) != 1) + 6 * repeats + 2 * sum(p > 1 for p in self.powers)
-            )
+            raised = sum(p > 1 for p in self.powers)
+            return inside + (abs(self.coef) != 1) + 6 * repeats + 2 * raised
         return 4 if self.args else 1 if self.is_ones else 2
 
     @property
@@ -117,10 +117,9 @@ class Formula:
             return self.args[0] if self.op == "T" else Formula("chain", flipped, self.shape[::-1])
         if array != self:
             return scale * array.T
-        if self.shape[0] == self.shape[1] and self.op not in ("symbol", "softmax rows"):
-            flipped = tuple(arg.T for arg in self.args)
-            if replace(self, args=flipped) == self:
-                return self
+        may_be_symmetric = len({*self.shape}) == 1 and self.op not in ("symbol", "softmax rows")
+        if may_be_symmetric and replace(self, args=tuple(arg.T for arg in self.args)) == self:
+            return self
         return Formula("T", (self,), self.shape[::-1])
 
     def __add__(self, other: "Formula | Exponent") -> "Formula":
@@ -282,7 +281,7 @@ def _joined(links: list[Formula]) -> Formula:
     shape = (links[0].shape[0], links[-1].shape[1])
     if shape[0] == ONE != shape[1]:
         return _joined([link.T for link in reversed(links)]).T
-    for i, (a, b) in enumerate(zip(links, links[1:], strict=False)):
+    for i, (a, b) in enumerate(pairwise(links)):
         if a.op == "diag" and shape[1] == ONE:
             return chain([*links[:i], a.args[0] * chain(links[i + 1 :])])
         if "eye" in (a.op, b.op):
@@ -291,9 +290,7 @@ def _joined(links: list[Formula]) -> Formula:
             both = diag(a.args[0] * b.args[0])
         elif a.is_ones and b.is_ones:
             both = length(a.shape[1])
-        elif any(
-            x.op == "inv" and x.args[0] == y for x, y in [(a, b), (b, a), (a.T, b.T), (b.T, a.T)]
-        ):
+        elif any(x == apply("inv", y) for x, y in [(a, b), (b, a), (a.T, b.T), (b.T, a.T)]):
             both = eye(a.shape[0])
         else:
             continue
@@ -322,10 +319,9 @@ def chain(factors: Iterable[Formula]) -> Formula:
 
 def column_and_row(u: Formula) -> tuple[Formula, Formula] | None:
     """The vectors a and b, if u is abᵀ."""
-    if u.op == "chain" and u.is_matrix:
-        for i, link in enumerate(u.args, start=1):
-            if link.shape[1] == ONE:
-                return chain(u.args[:i]), chain(u.args[i:]).T
+    for i, link in enumerate(u.args if u.op == "chain" and u.is_matrix else (), start=1):
+        if link.shape[1] == ONE:
+            return chain(u.args[:i]), chain(u.args[i:]).T
     return None
 
 

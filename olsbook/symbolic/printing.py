@@ -4,16 +4,7 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from olsbook.symbolic.algebra import (
-    ONE,
-    Exponent,
-    Formula,
-    apply,
-    chain,
-    column_and_row,
-    length,
-    number,
-)
+from olsbook.symbolic.algebra import ONE, Exponent, Formula, apply, chain, column_and_row, length
 
 GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi "
@@ -33,12 +24,7 @@ FORMS = {
     "trace": ("trace({u})", r"\operatorname{{tr}}({u})"),
     "diagonal": ("diag({u})", r"\operatorname{{diag}}({u})"),
     "log": ("log({u})", r"\ln({u})"),
-    "sigmoid": ("sigmoid({u})", r"\operatorname{{sigmoid}}({u})"),
-    "softmax rows": ("softmax({u}, axis=1)", r"\operatorname{{softmax}}_{{\text{{rows}}}}({u})"),
-    "logsumexp rows": (
-        "logsumexp({u}, axis=1)",
-        r"\operatorname{{logsumexp}}_{{\text{{rows}}}}({u})",
-    ),
+    "rows": ("{f}({u}, axis=1)", r"\operatorname{{{f}}}_{{\text{{rows}}}}({u})"),
     "upright": ("{atom}[:, None]", ""),
     "d": ("", r"\mathrm{{d}}{atom}"),
 }
@@ -46,11 +32,10 @@ Writer = Callable[[Formula], str]
 
 
 def _form(u: Formula, write: Writer) -> str:
-    is_latex = write is latex
-    usual = (f"{u.op}({{u}})", rf"\operatorname{{{{{u.op}}}}}({{u}})")
-    form, arg = FORMS.get(u.op, usual)[is_latex], u.args[0] if u.args else None
+    words, arg = u.op.split(), u.args[0] if u.args else None  # as in "softmax rows"
+    form = FORMS.get(words[-1], ("{f}({u})", r"\operatorname{{{f}}}({u})"))[write is latex]
     inside, atom = (write(arg), _atom(arg, write)) if arg else ("", "")
-    return form.format(u=inside, atom=atom, n=(arg or u).shape[0])
+    return form.format(f=words[0], u=inside, atom=atom, n=(arg or u).shape[0])
 
 
 def _atom(u: Formula, write: Writer) -> str:
@@ -68,10 +53,9 @@ def _atom(u: Formula, write: Writer) -> str:
 
 def _sum(terms: list[Formula], write: Writer) -> str:
     first = next((term for term in terms if term.coef > 0), terms[0])
-    signed = (
-        f" - {write(-t)}" if t.coef < 0 else f" + {write(t)}" for t in terms if t is not first
-    )
-    return write(first) + "".join(signed)
+    rest = (term for term in terms if term is not first)
+    signed = (f"- {write(-t)}" if t.coef < 0 else f"+ {write(t)}" for t in rest)
+    return " ".join([write(first), *signed])
 
 
 def _decimal(value: Exponent) -> str | None:
@@ -137,8 +121,7 @@ def _product_code(u: Formula) -> str:
         return _atom(thin[base], code) + ("" if p == 1 else f"**{_decimal(p) or f'({p})'}")
 
     above, below = (" * ".join(part) for part in _fraction(u, power))
-    if " * " in below:
-        below = f"({below})"
+    below = f"({below})" if " * " in below else below
     return "-" * (u.coef < 0) + (above or "1") + (f" / {below}" if below else "")
 
 
@@ -195,8 +178,7 @@ def _product_latex(u: Formula) -> str:
     (above, below), (times, over) = _fraction(scale, power), _fraction(array, power)
     last = [above.pop()] if below and scale.args and "d" in _last(scale) else []
     front = r" \, ".join(above)
-    if below:
-        front = rf"\frac{{{front or 1}}}{{{' '.join(below)}}}"
+    front = rf"\frac{{{front or 1}}}{{{' '.join(below)}}}" if below else front
     entries = r" \oslash ".join([r" \odot ".join(times) or r"\mathbf{1}", *over])
     entries = f"({entries})" if front and len(times + over) > 1 else entries
     pieces = [front, *last, "" if u.is_scalar else entries]
@@ -213,12 +195,10 @@ def latex(u: Formula) -> str:
     if u.op == "add":
         return _sum(list(u.args), latex)
     if u.op == "mul":
-        return _product_latex(u) if u != number(0, u.shape) else "0"
+        return _product_latex(u) if u.coef else "0"
     if u.op == "chain":
-        loose = ("add", "mul", "power")
-        return " ".join(
-            f"({latex(a)})" if a.op in loose else r"\, " * (a.op == "d") + latex(a) for a in u.args
-        )
+        forms = {"add": "({})", "mul": "({})", "power": "({})", "d": r"\, {}"}
+        return " ".join(forms.get(a.op, "{}").format(latex(a)) for a in u.args)
     if u.op == "power":
         base, exponent = u.args
         return _atom(base, latex) + ("^{" if u.is_scalar else r"^{\odot ") + latex(exponent) + "}"

@@ -13,20 +13,12 @@ ENTRYWISE = ("exp", "log", "sin", "cos", "tanh", "abs", "sign", "sigmoid", "relu
 ONLY_BROADCASTS = "a column of shape (n, 1) is only for broadcasting over a matrix."
 # Functions that are short for others, in terms of their arguments a, b and c.
 SHORT_FOR = {
-    "sqrt": "a**0.5",
-    "square": "a**2",
-    "transpose": "a.T",
-    "dot": "a @ b",
-    "solve": "inv(a) @ b",
-    "log1p": "log(1 + a)",
-    "logaddexp": "b + log(1 + exp(a - b))",
-    "maximum": "b + relu(a - b)",
-    "minimum": "b - relu(b - a)",
-    "where": "a * b + (1 - a) * c",
-    "heaviside": "(a > 0) + b * (a <= 0) * (a >= 0)",
-    "ones_like": "a**0",
-    "zeros_like": "0 * a",
-}
+    "sqrt": "a**0.5", "square": "a**2", "ones_like": "a**0", "zeros_like": "0 * a",
+    "transpose": "a.T", "dot": "a @ b", "solve": "inv(a) @ b",
+    "log1p": "log(1 + a)", "logaddexp": "b + log(1 + exp(a - b))",
+    "maximum": "b + relu(a - b)", "minimum": "b - relu(b - a)",
+    "where": "a * b + (1 - a) * c", "heaviside": "(a > 0) + b * (a <= 0) * (a >= 0)",
+}  # fmt: skip
 
 
 def shape_text(shape: Shape) -> str:

@@ -42,10 +42,6 @@ def _power(G: Formula, f: Formula, i: int) -> Formula:
     return G * f * apply("log", u) if p.shape == f.shape else algebra.inner(G, f * apply("log", u))
 
 
-def _spread(column: Formula, like: Formula) -> Formula:
-    return column @ ones((ONE, like.shape[1]))
-
-
 def _entrywise(name: str, slope: str, of: Callable[[Formula, Formula], Formula]) -> Rule:
     identity = rf"d\operatorname{{{name}}}(u) = {slope} \odot du"
     return Rule(f"Chain rule for {name}", identity, CHAIN, lambda G, f, u: G * of(f, u))
@@ -100,9 +96,9 @@ RULES = {
 }
 RULES["diagonal"] = RULES["diag"]
 RULES["logsumexp rows"] = RULES["logsumexp"]._replace(
-    move=lambda G, f, u: _spread(G, u) * apply("softmax rows", u))
+    move=lambda G, f, u: (G @ ones((ONE, u.shape[1]))) * apply("softmax rows", u))
 RULES["softmax rows"] = RULES["softmax"]._replace(
-    move=lambda G, f, u: G * f - _spread((G * f) @ ones((u.shape[1], ONE)), u) * f)
+    move=lambda G, f, u: G * f - ((G * f) @ ones((u.shape[1], ONE)) @ ones((ONE, u.shape[1]))) * f)
 # fmt: on
 
 

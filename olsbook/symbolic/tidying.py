@@ -50,12 +50,10 @@ def multiplied_out(u: Formula) -> list[Formula]:
     if len(terms := _pieces(u)) == 1:
         i = max((i for i in _brackets(u) if _count(u.args[i]) > 1), key=lambda i: u.args[i].weight)
         opened = [(*u.args[:i], piece, *u.args[i + 1 :]) for piece in multiplied_out(u.args[i])]
-        terms = tuple(
-            chain(args)
-            if u.op == "chain"
-            else product([*zip(args, u.powers, strict=True)]) * u.coef
-            for args in opened
-        )
+        if u.op == "chain":
+            terms = tuple(map(chain, opened))
+        else:
+            terms = tuple(product([*zip(args, u.powers, strict=True)]) * u.coef for args in opened)
     return [piece for term in terms for piece in multiplied_out(term)]
 
 
@@ -82,13 +80,12 @@ def _factored(u: Formula) -> Formula:
     for term in u.terms:
         for side, common, rest in _splits(term):
             groups[side, common][term] = rest
-    shared = [key for key, rests in groups.items() if len(rests) > 1]
-    if shared:
+    if shared := [key for key, rests in groups.items() if len(rests) > 1]:
         side, common = max(shared, key=lambda key: (len(groups[key]) - 1) * key[1].cost)
         rests = groups[side, common]
         bracket = _factored(add(rests.values()))
-        joined = {"left": lambda: common @ bracket, "right": lambda: bracket @ common}
-        taken = joined[side]() if side in joined else common * bracket
+        pair = [bracket, common] if side == "right" else [common, bracket]
+        taken = common * bracket if side == "any" else chain(pair)
         first = next(iter(rests))
         new = add(taken if t is first else t for t in u.terms if t is first or t not in rests)
         if len(new.terms) < len(u.terms):

@@ -52,7 +52,8 @@ def test_an_entry_agrees_with_the_code(name):
     if signature and name in ENTRIES:
         assert listed(text, "Parameters") == {p.name for p in parameters(value)}
         assert inspect.isclass(value) or "**Returns**" in text
-    assert listed(text, "Attributes") <= {*dir(value), *inspect.get_annotations(value)}
+    assigned = re.findall(r"self\.(\w+)", inspect.getsource(value))
+    assert listed(text, "Attributes") <= {*dir(value), *inspect.get_annotations(value), *assigned}
     if inspect.isclass(value) and not signature:  # a result
         fields = {field for field in inspect.get_annotations(value) if not field.startswith("_")}
         assert name.startswith("figures.") or fields <= listed(text, "Attributes")

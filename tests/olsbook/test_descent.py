@@ -185,7 +185,7 @@ def test_noise_gain_agrees_with_every_possible_batch(seed, fraction, beta):
         np.block([[(1 + beta) * I - rate * 2.5 * B.T @ B, -beta * I], [I, 0 * I]]) for B in batches
     ]
     growth = abs(np.linalg.eigvals(np.mean([np.kron(M, M) for M in maps], axis=0))).max()
-    assert (noise_gain(A, Spectrum.of(reduce(A)), 2, beta)(rate) > 1) == (growth > 1)
+    assert (noise_gain(A, Spectrum(reduce(A)), 2, beta)(rate) > 1) == (growth > 1)
 
 
 @given(problems())

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from olsbook.classroom.checks.cells import CheckFailed, require
-from olsbook.classroom.checks.slips import Shape, shape_slip, value_slip
+from olsbook.classroom.checks.slips import Shape, Test, shape_slip, value_slip
 from olsbook.inputs import Array
 
 Slips = Mapping[str, ArrayLike]
-ADVICE = "Work through a small case on paper."
+YOURS, ADVICE = "Your answer", "Work through a small case on paper."
 
 
-def numbers(answer: object, shape: Shape, *, name: str = "Your answer") -> Array:
+def numbers(answer: object, shape: Shape, *, name: str = YOURS) -> Array:
     """`answer` as a new array of finite floats, which must have the given shape."""
     array = _as_floats(answer, name)
     if array.shape != shape:
@@ -34,7 +34,7 @@ def compare(
     slips: Slips | None = None,
     advice: str = ADVICE,
     rtol: float = 1e-6,
-    name: str = "Your answer",
+    name: str = YOURS,
     rows: int = 1,
 ) -> None:
     """Fail, naming the likely slip, unless each entry of `answer` is within `rtol` of `expected`.
@@ -53,14 +53,7 @@ def compare(
     raise CheckFailed(f"{name} {slip or _near_miss(array, right, rtol, advice)}")
 
 
-def satisfies(
-    answer: object,
-    shape: Shape,
-    test: Callable[[Array], object],
-    hint: str,
-    *,
-    name: str = "Your answer",
-) -> None:
+def satisfies(answer: object, shape: Shape, test: Test, hint: str, *, name: str = YOURS) -> None:
     """Fail unless `test(answer)` is true: a check that need not know the right value.
 
     If undoing a general slip would pass the test, the failure names that slip after `hint`.
@@ -72,7 +65,7 @@ def satisfies(
 
 
 def derivative(
-    answer: object, expression: str, variable: str, *, name: str = "Your answer", **kinds: Any
+    answer: object, expression: str, variable: str, *, name: str = YOURS, **kinds: Any
 ) -> None:
     """Fail unless the text `answer` is the derivative. The other arguments are `derive`'s."""
     from olsbook.symbolic import derive  # which takes its hints from this package
@@ -80,7 +73,7 @@ def derivative(
     if str(answer) in ("Ellipsis", "..."):
         raise CheckFailed(f"{name} is still `...`. Type a formula in quotes.")
     marked = derive(expression, variable, **kinds).check(answer)  # type: ignore[arg-type]
-    require(marked.ok, marked.hint if name == "Your answer" else f"{name}: {marked.hint}")
+    require(marked.ok, marked.hint if name == YOURS else f"{name}: {marked.hint}")
 
 
 def is_lowest(f: Callable[[Array], float], point: Array, nudges: ArrayLike) -> bool:

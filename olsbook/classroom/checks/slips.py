@@ -9,6 +9,7 @@ import numpy as np
 from olsbook.inputs import Array
 
 Shape = tuple[int, ...]
+Test = Callable[[Array], object]
 Repair = Callable[[Array], Array]
 
 # If a repair turns a wrong answer into the right one, the words beside it name the slip.
@@ -40,7 +41,7 @@ CAUSES = {
 }
 
 
-def value_slip(answer: Array, is_right: Callable[[Array], object], rows: int = 1) -> str | None:
+def value_slip(answer: Array, is_right: Test, rows: int = 1) -> str | None:
     """Words for the slip whose repair makes `answer` right. The data have `rows` observations."""
     repairs = list(REPAIRS)
     if rows > 1:
