@@ -40,7 +40,6 @@ class Curve:
         return self.latest[1]
 
     def slopes(self, theta: Vector) -> Matrix:
-        """The Jacobian."""
         with np.errstate(all="ignore"):
             Df = as_matrix(self.jacobian(theta.copy()), "jacobian(theta)")
         if Df.shape != (shape := (len(self.y), len(theta))):

@@ -85,7 +85,7 @@ def _response(grad: Function, theta: Array, claimed: Array, nudge: Array) -> Arr
 def check_gradient(
     f: Function, grad: Function, theta: Array, tolerance: float = 1e-6
 ) -> GradientCheck:
-    """Check that grad(θ) is the gradient of the scalar function f at θ."""
+    """Check that grad(θ) is ∇f(θ), each entry to a relative `tolerance` beyond its round-off."""
     result = grad(theta.copy())
     claimed = as_floats(result, "grad(theta)").copy()
     if claimed.shape != theta.shape:

@@ -141,27 +141,24 @@ def trouble(found: Partials, shape: tuple[int, ...]) -> str:
     for where, words in reasons:
         if where.any():
             place = [int(k) for k in np.unravel_index(where.any(axis=1).argmax(), shape)]
-            return (
-                f"Along coordinate {place}, f {words}. Try another point, compute f in float64, "
-                "or remove any large constant from it."
-            )
+            remedy = "Try another point, compute f in float64, or remove any large constant."
+            return f"Along coordinate {place}, f {words}. {remedy}"
     return ""
 
 
 def _slopes(f: Function, theta: Array) -> Matrix:
-    found = partials(f, theta)
-    if words := trouble(found, theta.shape):
+    if words := trouble(found := partials(f, theta), theta.shape):
         raise ValueError(words)
     return found.slope
 
 
 @checked(f=as_scalar_function, theta=as_finite)
 def numerical_gradient(f: Function, theta: Array) -> Array:
-    """∇f(θ) by central differences, with a step that suits each coordinate."""
+    """∇f(θ), in the shape of θ, by central differences with a step that suits each coordinate."""
     return _slopes(f, theta).reshape(theta.shape)
 
 
 @checked(x=as_finite)
 def numerical_jacobian(f: Function, x: Array) -> Matrix:
-    """The Jacobian of f: Rⁿ → Rᵐ at x, found as `numerical_gradient` finds a gradient."""
+    """The Jacobian of f: Rⁿ → Rᵐ at x, of shape (m, n), found as `numerical_gradient` would."""
     return _slopes(lambda v: as_numbers(f(v), "f(x)").flatten(), x).T

@@ -1,5 +1,6 @@
 """`gradient_descent`: the loop at no cost per row, with a status that can be trusted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from inspect import unwrap
@@ -7,8 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from olsbook.descent.loops import batch_gradient
-from olsbook.descent.paths import leap, record, walk
+from olsbook.descent.loops import batch_gradient, momentum_step
 from olsbook.descent.rates import Spectrum, noise_gain
 from olsbook.engine import reduce
 from olsbook.engine.triangle import compare
@@ -16,6 +16,7 @@ from olsbook.inputs import Matrix, Vector, checked
 
 Status = Literal["converged", "unfinished", "diverged"]
 BLOW_UP = 1e12  # an unstable run stops when its loss has grown by this factor
+STRIDE = 256  # steps taken between looks at the loss
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -78,9 +79,9 @@ def gradient_descent(
     if batch == m:
         rate = learning_rate or spectrum.best(momentum)
         unstable = rate > limit
-        advance = partial(leap, b, spectrum, rate)
+        advance = partial(_leap, b, spectrum, rate)
         if momentum:
-            advance = partial(walk, lambda t: (A.dot(t) - b).dot(A), momentum, rate)
+            advance = partial(_walk, lambda t: (A.dot(t) - b).dot(A), momentum, rate)
     else:
         gain = noise_gain(X, spectrum, batch, momentum)
         rate = learning_rate or spectrum.best(momentum) / 2
@@ -88,10 +89,50 @@ def gradient_descent(
             rate /= 2
         unstable = gain(rate) > 1
         rng, estimate = np.random.default_rng(seed), unwrap(batch_gradient)  # X is checked already.
-        advance = partial(walk, lambda t: estimate(X, y, t, batch, rng), momentum, rate)
+        advance = partial(_walk, lambda t: estimate(X, y, t, batch, rng), momentum, rate)
     # A stable run with momentum near 1 can climb past BLOW_UP before it falls.
-    path, losses = record(advance, A, b, start, steps, BLOW_UP if unstable else 1e300)
+    path, losses = _record(advance, A, b, start, steps, BLOW_UP if unstable else 1e300)
 
     error, distance = compare(triangle, path[-1], start).tolist()
     status: Status = "converged" if error <= tolerance else "diverged" if unstable else "unfinished"
     return Run(path, losses, status, error, distance, rate, limit)
+
+
+def _leap(b: Vector, spectrum: Spectrum, rate: float, path: Matrix, k: int) -> None:
+    """Fill path[k:] at once: a step multiplies the gradient along eigenvector i by 1 − μλᵢ."""
+    A, V, theta = spectrum.A, spectrum.vectors, path[k - 1]
+    moves = np.empty((len(path) - k, len(V)))
+    moves[0] = rate * (V @ (A.T @ (A @ theta - b)))
+    moves[1:] = 1 - rate * spectrum.values
+    np.matmul(moves.cumprod(axis=0).cumsum(axis=0), V, out=path[k:])
+    np.subtract(theta, path[k:], out=path[k:])
+
+
+def _walk(gradient: Callable[..., Vector], beta: float, rate: float, path: Matrix, k: int) -> None:
+    """Fill path[k:] one step at a time."""
+    step = unwrap(momentum_step)  # The checks would take longer than the step.
+    theta, previous = path[k - 1], path[max(k - 2, 0)]
+    for i in range(k, len(path)):
+        theta, previous = step(theta, previous, gradient(theta), rate, beta), theta
+        path[i] = theta
+
+
+def _record(
+    advance: Callable[..., None], A: Matrix, b: Vector, start: Vector, steps: int, growth: float
+) -> tuple[Matrix, Vector]:
+    """The path and its losses, cut short where the loss has grown by the factor `growth`."""
+    path, losses = np.empty((steps + 1, len(start))), np.empty(steps + 1)
+    path[0], losses[0] = start, np.sum((A @ start - b) ** 2) / 2
+    if not np.isfinite(losses[0]):
+        raise ValueError("The loss at the start overflows float64. Rescale y.")
+    ceiling = min(growth * max(losses[0], b @ b / 2), np.finfo(float).max)
+    for k in range(1, steps + 1, STRIDE):
+        stride = slice(k, k + STRIDE)
+        advance(path[: stride.stop], k)
+        e = path[stride] @ A.T - b
+        losses[stride] = np.einsum("ij,ij->i", e, e) / 2
+        if not (tame := losses[stride] <= ceiling).all():
+            last = k + int(tame.argmin())
+            end = last + 1 if np.isfinite(losses[last]) else last
+            return path[:end].copy(), losses[:end].copy()
+    return path, losses

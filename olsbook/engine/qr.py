@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from olsbook.engine.table import Table, Units
+from olsbook.engine.table import Table
 from olsbook.engine.triangle import EPS, Triangle, invert_triangle
 
 
-def exact_units(table: Table) -> Units:
-    """Units that bring each column into [−1, 1] and round nothing.
+@np.errstate(over="ignore", invalid="ignore")  # The inverse of a singular triangle may overflow.
+def reduce_by_qr(table: Table) -> Triangle:
+    """Bring each column into [−1, 1], then stack each block under the triangle so far and factor.
 
     The difference of two numbers within a factor of two of each other is exact, and
     only such columns need a shift. Dividing by a power of two is exact too.
@@ -17,13 +18,7 @@ def exact_units(table: Table) -> Units:
     size = np.maximum(np.maximum(high - shift, shift - low), EPS * np.abs(shift))
     exponent = np.maximum(np.frexp(size)[1], -1022)
     exponent[: table.add_ones] = 0
-    return table.units(shift, exponent)
-
-
-@np.errstate(over="ignore", invalid="ignore")  # The inverse of a singular triangle may overflow.
-def reduce_by_qr(table: Table) -> Triangle:
-    """Stack each block of rows under the triangle so far, and factor again."""
-    units, n = exact_units(table), table.n
+    units, n = table.units(shift, exponent), table.n
     if table.rows < n:
         _, whole = next(table.working_blocks(units, least=n))
         return Triangle(whole, None, units, table.rows, n)

@@ -155,12 +155,6 @@ class Panel:
         xy = np.rint(self.fractions(mark) * UNITS)
         whole = np.nan_to_num(xy).astype(int).astype(object)
         whole[np.isnan(xy).any(axis=1)] = None
-        return vars(mark) | {
-            "xy": whole.ravel().tolist(),
-            "color": "currentColor" if mark.color == "ink" else COLORS[mark.color],
-            "size": float(mark.size),
-            "opacity": float(mark.opacity),
-            "drag": list(mark.movers),
-            "dash": bool(mark.dash),
-            "upto": None if mark.upto is None else int(mark.upto),
-        }
+        look = {key: v.item() if isinstance(v, np.generic) else v for key, v in vars(mark).items()}
+        color = "currentColor" if mark.color == "ink" else COLORS[mark.color]
+        return look | {"xy": whole.ravel().tolist(), "color": color, "drag": list(mark.movers)}

@@ -8,11 +8,8 @@ def as_text(title: str, cells: list[list[str]], notes: list[str]) -> str:
     """The table in aligned columns."""
     cells = [[" ".join(row[0].split()), *row[1:]] for row in cells]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = [
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:])])
-        for name, *numbers in cells
-    ]
-    return "\n".join([title, *lines, *(fill(note, width=88) for note in notes)])
+    rows = ([name.ljust(widths[0]), *map(str.rjust, rest, widths[1:])] for name, *rest in cells)
+    return "\n".join([title, *map("  ".join, rows), *(fill(note, width=88) for note in notes)])
 
 
 def as_html(title: str, cells: list[list[str]], notes: list[str]) -> str:
@@ -21,12 +18,10 @@ def as_html(title: str, cells: list[list[str]], notes: list[str]) -> str:
     right = 'style="padding:0.2em 0.7em;text-align:right;white-space:nowrap"'
     left = 'style="padding:0.2em 0.7em;text-align:left"'
     head = "".join(f'<th scope="col" {right}>{cell}</th>' for cell in header[1:])
-    body = "".join(
-        f'<tr><th scope="row" {left}>{name}</th>'
-        + "".join(f"<td {right}>{number}</td>" for number in numbers)
-        + "</tr>"
-        for name, *numbers in rows
-    )
+    body = ""
+    for name, *numbers in rows:
+        data = "".join(f"<td {right}>{number}</td>" for number in numbers)
+        body += f'<tr><th scope="row" {left}>{name}</th>{data}</tr>'
     return (
         # The two "ignore" classes stop MathJax from reading a $ in a name as mathematics.
         '<div class="ols-fit tex2jax_ignore mathjax_ignore">'

@@ -25,10 +25,7 @@ class RankWarning(UserWarning):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """A least squares fit to m rows with n coefficients. It displays as a regression table.
-
-    A statistic that has no value is NaN. The arrays are read-only.
-    """
+    """A fit to m rows with n coefficients, shown as a table. A statistic with no value is NaN."""
 
     names: tuple[str, ...]
     intercept: bool  # whether ones were added

@@ -18,7 +18,7 @@ from olsbook.symbolic.points import points, value_at
 from olsbook.symbolic.printing import code, latex, symbol
 from olsbook.symbolic.reading import Reader, shape_text
 from olsbook.symbolic.rules import DIFFERENTIAL, Rule, Terms, differentials, matrix_of
-from olsbook.symbolic.tidying import multiplied_out, tidy
+from olsbook.symbolic.tidying import MOST_WEIGHT, multiplied_out, tidy
 
 CHECKS, MARKING_POINTS = 3, 12
 STEP, EPS = 1e-5, np.finfo(float).eps
@@ -46,7 +46,7 @@ class Derivative:
         self._working = list(differentials(f, self._V, x.name))
         last = self._working[-1][1] if self._working else {f: self._V}
         self._result = tidy(self._read_off(last.get(x, number(0, x.shape))))
-        self.code = code(self._result)
+        self.code, self.latex, self.expression = code(self._result), latex(self._result), latex(f)
         self.shapes = {name: shape_text(u.shape) for name, u in symbols.items()}
         self._value = tree_of(self.code)
 
@@ -58,15 +58,6 @@ class Derivative:
             return matrix_of(G, self._V).T
         found = [{G: number(1)}, *(terms for _, terms in differentials(G, number(1), self._V.name))]
         return found[-1].get(self._V, number(0, self._f.shape))
-
-    @property
-    def expression(self) -> str:
-        """What was differentiated, as LaTeX."""
-        return latex(self._f)
-
-    @property
-    def latex(self) -> str:
-        return latex(self._result)
 
     def _differential(self, terms: Terms) -> str | None:
         """The right side of df = …, unless writing it would take indices."""
@@ -197,6 +188,8 @@ def derive(
     if both := {*reader.scalars} & {*reader.symmetric}:
         raise ValueError(f"{min(both)} cannot be both a number and a symmetric matrix.")
     tree, f = reader.formula(tree)
+    if f.weight > MOST_WEIGHT:
+        raise ValueError("The expression is too long once its functions are written out.")
     if not isinstance(variable, str) or not variable.isidentifier():
         raise ValueError(f'Give the variable as a name, such as "x", not {variable!r:.40}.')
     if (x := reader.symbols.get(variable)) is None:

@@ -31,6 +31,12 @@ FORMS = {
 Writer = Callable[[Formula], str]
 
 
+def _remembered(write: Writer) -> Writer:
+    """Keep the text on the formula itself, since an equal one may order its terms otherwise."""
+    key = write.__name__
+    return lambda u: str(vars(u).get(key) or vars(u).setdefault(key, write(u)))
+
+
 def _form(u: Formula, write: Writer) -> str:
     words, arg = u.op.split(), u.args[0] if u.args else None  # as in "softmax rows"
     form = FORMS.get(words[-1], ("{f}({u})", r"\operatorname{{{f}}}({u})"))[write is latex]
@@ -138,19 +144,16 @@ def _chain_code(u: Formula) -> str:
     return " @ ".join(_atom(link, code) for link in links)
 
 
+@_remembered
 def code(u: Formula) -> str:
     """NumPy code, in which a row and a column are both of shape (n,)."""
-    if "code" not in vars(u):
-        if u.op == "add":
-            text = _sum(_broadcast(list(u.args)), code)
-        elif u.op in ("mul", "chain"):
-            text = _product_code(u) if u.op == "mul" else _chain_code(u)
-        elif u.op == "power":
-            text = "**".join(_atom(arg, code) for arg in u.args)
-        else:
-            text = u.name or (code(u.T) if u.op == "T" and not u.is_matrix else _form(u, code))
-        vars(u)["code"] = text
-    return str(vars(u)["code"])
+    if u.op == "add":
+        return _sum(_broadcast(list(u.args)), code)
+    if u.op in ("mul", "chain"):
+        return _product_code(u) if u.op == "mul" else _chain_code(u)
+    if u.op == "power":
+        return "**".join(_atom(arg, code) for arg in u.args)
+    return u.name or (code(u.T) if u.op == "T" and not u.is_matrix else _form(u, code))
 
 
 def symbol(name: str) -> str:
@@ -190,6 +193,7 @@ def _last(u: Formula) -> list[str]:
     return [u.op, *(_last(u.args[-1]) if u.args else [])]
 
 
+@_remembered
 def latex(u: Formula) -> str:
     """LaTeX in the book's notation, with ⊙ and ⊘ for entry by entry."""
     if u.op == "add":

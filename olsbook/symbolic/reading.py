@@ -56,18 +56,15 @@ class Reader:
     def formula(self, tree: Node) -> tuple[Node, Formula]:
         """The tree with its sizes spelt out, and the formula. Each size gets a letter and code."""
         self.read(tree)
-        letters = itertools.chain("mnpqrs", (f"k_{{{i}}}" for i in itertools.count(1)))
-        free = (letter for letter in letters if letter not in self.symbols)
         codes: dict[Size, list[str]] = {}
         for u in sorted(self.symbols.values(), key=lambda u: not u.is_matrix):
             for size in u.shape:
                 codes.setdefault(self.size(size), []).insert(0, size.code)
-        if len(codes.keys() - {ONE}) == 1 and "n" not in self.symbols:
-            free = (letter for letter in "n")
-        for size, ways in codes.items():
-            if size != ONE:
-                self.equal[size] = Size(next(free), min(ways, key=lambda way: "." in way) + " ")
-        final = {s: Size(s.letter, s.code.strip()) for s in map(self.size, codes)}
+        usual = "nmpqrs" if len(codes.keys() - {ONE}) == 1 else "mnpqrs"
+        letters = itertools.chain(usual, (f"k_{{{i}}}" for i in itertools.count(1)))
+        free = (letter for letter in letters if letter not in self.symbols)
+        best = {s: min(ways, key=lambda way: "." in way) for s, ways in codes.items() if s != ONE}
+        final = {ONE: ONE} | {size: Size(next(free), code) for size, code in best.items()}
         for name, u in self.symbols.items():
             rows, columns = (final[self.size(size)] for size in u.shape)
             self.symbols[name] = Formula(u.op, shape=(rows, columns), name=name)

@@ -238,6 +238,7 @@ def test_a_wrong_answer_is_told_its_slip(expression, variable, answer, words):
         ("-" * 1500 + "x", "nested"),
         ("(" * 900 + "x" + ")" * 900, "nested"),
         ("sum(" + "softmax(" * 30 + "x" + ")" * 31, "too long"),
+        ("x @ " + "heaviside(" * 20 + "y" + ", 0.5)" * 20, "too long"),
         ("", "as text"),
     ],
     ids=lambda value: value[:20],
@@ -253,6 +254,11 @@ def test_a_second_argument_is_an_axis_or_is_refused_and_is_never_written_to():
     d = ob.derive("y @ exp(x)", "x")
     assert "takes 1 argument" in d.check("log(x, y)").hint  # NumPy would put the result in y
     assert d.check("y * exp(x)")
+
+
+def test_deeply_nested_functions_can_be_written_out():
+    d = ob.derive("sum(" + "sin(" * 30 + "x" + ")" * 31, "x")
+    assert d.expression.count("sin") == 30 and d.steps[-1].formula.endswith(d.latex)
 
 
 def test_values_are_checked_and_a_tall_hessian_needs_no_square_of_the_rows():

@@ -46,3 +46,8 @@ def test_the_drawings_use_only_public_names():
     for file, module, names in imports("book/olsbook_drawings"):
         if not module.startswith("olsbook_drawings"):
             assert module in public and {*names} <= public[module], (file, module, names)
+
+
+def test_the_package_stays_small():
+    files = [path for path in (ROOT / "olsbook").rglob("*.py") if "_book" not in path.parts]
+    assert sum(len(path.read_text("utf-8").splitlines()) for path in files) < 6500

@@ -11,8 +11,7 @@ from olsbook.classroom.checks.cells import CheckFailed, require
 from olsbook.classroom.checks.slips import Shape, Test, shape_slip, value_slip
 from olsbook.inputs import Array
 
-Slips = Mapping[str, ArrayLike]
-YOURS, ADVICE = "Your answer", "Work through a small case on paper."
+YOURS = "Your answer"
 
 
 def numbers(answer: object, shape: Shape, *, name: str = YOURS) -> Array:
@@ -31,8 +30,8 @@ def compare(
     answer: object,
     expected: ArrayLike,
     *,
-    slips: Slips | None = None,
-    advice: str = ADVICE,
+    slips: Mapping[str, ArrayLike] | None = None,
+    advice: str = "Work through a small case on paper.",
     rtol: float = 1e-6,
     name: str = YOURS,
     rows: int = 1,

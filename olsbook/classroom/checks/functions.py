@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from olsbook.classroom.checks.answers import ADVICE, Slips, compare
+from olsbook.classroom.checks.answers import compare
 from olsbook.classroom.checks.cells import CheckFailed, require
 from olsbook.classroom.checks.shortcuts import SHORTCUTS, Watch
 from olsbook.classroom.checks.slips import error_slip
@@ -51,15 +51,8 @@ class Function:
         self._refuse_changes(arguments, given)
         return result
 
-    def check(
-        self,
-        *arguments: object,
-        gives: Any,
-        slips: Slips | None = None,
-        advice: str = ADVICE,
-        rtol: float = 1e-6,
-    ) -> None:
-        """Compare the result for `arguments` with `gives`, which is a tuple for several results."""
+    def check(self, *arguments: object, gives: Any, **options: Any) -> None:
+        """`compare` the result for `arguments` with `gives`, which is a tuple for several."""
         result = self(*arguments)
         arrays = [a for a in map(_fresh, arguments) if isinstance(a, np.ndarray) and a.ndim]
         rows = len(arrays[0]) if arrays else 1
@@ -72,7 +65,7 @@ class Function:
             names = (f"Result {i + 1} of `{self._name}`" for i in range(len(gives)))
             parts = list(zip(names, result, gives, strict=True))
         for name, answer, right in parts:
-            compare(answer, right, slips=slips, advice=advice, rtol=rtol, name=name, rows=rows)
+            compare(answer, right, name=name, rows=rows, **options)
 
     def _refuse_changes(self, arguments: Sequence[object], given: Sequence[object]) -> None:
         for i, (before, after) in enumerate(zip(map(_fresh, arguments), given, strict=True)):
