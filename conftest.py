@@ -3,10 +3,7 @@
 import os
 from pathlib import Path
 
-import numpy as np
 import pytest
-
-import olsbook as ob
 
 # The student versions are blank, so nbval runs the instructor versions in their place.
 collect_ignore = ["book/assignments"]
@@ -38,8 +35,3 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Nothing may skip in CI: {report.longrepr}"
     return report
-
-
-@pytest.fixture(autouse=True)
-def names_for_doctests(doctest_namespace):
-    doctest_namespace.update(np=np, ob=ob)

@@ -9,7 +9,7 @@ from olsbook.regression import fit
 
 @checked()
 def solve_ridge(X: Matrix, y: Vector, penalty: float) -> Vector:
-    """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖² for the penalty α. P is I, with a 0 for a column of ones."""
+    """Minimise ½‖Xθ − y‖² + ½α‖Pθ‖²: α is the penalty, and P spares the intercept."""
     m, n = X.shape
     intercept = np.flatnonzero(np.all(X == 1, axis=0))[:1].tolist()
     if n > m + 1:

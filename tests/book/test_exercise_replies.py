@@ -1,4 +1,4 @@
-"""What the exercises of the linear algebra page and chapters 6 to 10 say to likely answers.
+"""What the exercises say to likely answers that are not the book's own solutions.
 
 A check sees the page's imports and functions but none of its variables, since a reader who works
 at an answer may well reuse a name such as `X`.
@@ -53,8 +53,36 @@ SEARCH = """def search_both(X, y, steps):
         P = np.column_stack([-ob.gradient(X, y, path[-1]), {}])
         path.append(path[-1] + P @ ob.pseudoinverse(X @ P) @ (y - X @ path[-1]))
     return path[-1]"""
+STREAM = """def fit_stream(batches):
+    X, y = map(np.concatenate, zip(*batches))
+    theta, squares = np.linalg.lstsq(X, y)[:2]
+    return theta, squares[0] / 2"""
+DETERMINANT = """def independent(X):
+    Z = X / np.linalg.norm(X, axis=0)
+    return np.linalg.det(Z.T @ Z) > 0"""
+SHAPES = "gradient_shape, DJ_shape, residual_shape, predictions_shape = "
 
 ANSWERS = {
+    "line-bug": {
+        "def my_loss(x, y, t): return sum((y - ob.design_matrix(x) @ t) ** 2) / 2": RIGHT,
+        "def my_loss(x, y, t): return ob.loss(ob.design_matrix(x), y, t)": "calls",
+    },
+    "vector-shapes": {SHAPES + "(4,), (1, 4), (50, 4), (50,)": "with two numbers"},
+    "checking-direction": {
+        "def slope_along(f, t, v, h=1e-5): return (f(t + h * v) - f(t)) / h": "forward difference",
+    },
+    "checking-complex": {
+        "complex_step = lambda f, t: [f(t + 1e-99j * row).imag * 1e99 for row in np.eye(2)]": RIGHT,
+    },
+    "normal-bug": {
+        "independent = lambda X: np.linalg.matrix_rank(X / abs(X).max(0)) == X.shape[1]": RIGHT,
+        DETERMINANT: "Celsius",
+    },
+    "normal-stream": {STREAM: "Keep totals"},
+    "network-rule": {
+        "def add_row(A, b): return A - Node(-np.ones((3, 1))) @ b": RIGHT,
+        "def add_row(A, b): return Node(A.value + b.value, A, b)": "as a pair",
+    },
     "linear-map": {
         "matrix, area = np.array([(0, -1.0), (2, 0)]), 2.0": RIGHT,
         "matrix, area = [[0, -2], [1, 0]], 2": "stretches first",
@@ -215,25 +243,25 @@ ANSWERS = {
 
 
 @cache
-def programs():
-    """For each exercise that has a check: its page's imports and functions, and the check."""
+def programs(*patterns):
+    """For each exercise that has a check: its page's imports and definitions, and the check."""
     found = {}
-    for pattern in ("linear-algebra.ipynb", "0[6-9]-*.ipynb", "10-*.ipynb"):
-        for path in BOOK.glob(pattern):
-            kept, label = [], None
-            for cell in nbformat.read(path, as_version=4).cells:
-                if cell.cell_type == "markdown":
-                    label = [label, *re.findall(r":label: ex-(\S+)", cell.source)][-1]
-                elif "exercise-check" in cell.metadata.get("tags", []):
-                    found[label] = "\n".join(map(ast.unparse, kept)), cell.source
-                elif label is None:
-                    kinds = ast.Import | ast.ImportFrom | ast.FunctionDef
-                    kept += [s for s in ast.parse(cell.source).body if isinstance(s, kinds)]
+    for path in (path for pattern in patterns for path in BOOK.glob(f"{pattern}.ipynb")):
+        kept, label = [], None
+        for cell in nbformat.read(path, as_version=4).cells:
+            if cell.cell_type == "markdown":
+                label = [label, *re.findall(r":label: ex-(\S+)", cell.source)][-1]
+            elif "exercise-check" in cell.metadata.get("tags", []):
+                found[label] = "\n".join(map(ast.unparse, kept)), cell.source
+            elif label is None:
+                kinds = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
+                kept += [s for s in ast.parse(cell.source).body if isinstance(s, kinds)]
     return found
 
 
-def test_every_check_is_tried():
-    assert set(programs()) == set(ANSWERS)
+def test_every_check_of_linear_algebra_and_chapters_6_to_10_is_tried():
+    checks = programs("linear-algebra", "0[6-9]-*", "10-*").keys()
+    assert checks and checks <= ANSWERS.keys()
 
 
 @pytest.mark.parametrize(
@@ -245,7 +273,7 @@ def test_every_check_is_tried():
     ],
 )
 def test_the_reply(label, answer, words, capsys):
-    page, check = programs()[label]
+    page, check = programs("*")[label]
     exec("\n".join([page, answer, check]), {})
     reply = capsys.readouterr().out
     assert reply.startswith(RIGHT if words == RIGHT else "Not yet. ") and words in reply, reply
