@@ -72,9 +72,9 @@ def _sweep(f: Function, theta: Array, here: Array, rows: Any) -> Partials:
                     side[k] = f(point)
                 except OUT_OF_DOMAIN:
                     continue
-        if eps.max() > EPS:
-            eps[(abs(values.astype(np.float32) - values) > 0).any(axis=(0, 1))] = EPS
-        noise = eps * np.maximum(abs(above), abs(below))
+        double = (values.astype(np.float32) != values).any(axis=0)  # One term of f may be float32.
+        eps[(double & ~np.isnan(above + below)).any(axis=0)] = EPS
+        noise = np.where(double, EPS, EPS32) * np.maximum(abs(above), abs(below))
         noise = np.where((above == here) & (below == here), np.maximum(noise, EPS), noise)
         bend = (above - here + (below - here)) / (2 * h)
         return _Step(h, (above - below) / (2 * h), bend, noise / h)

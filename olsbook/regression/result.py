@@ -10,13 +10,14 @@ from scipy import special
 
 from olsbook.engine.table import Table
 from olsbook.engine.triangle import row_norms
-from olsbook.inputs import Array, Matrix, Vector, checked, must_be
+from olsbook.inputs import RULES, Array, Matrix, Vector, must_be
 from olsbook.regression import layout
 from olsbook.regression.basis import Basis
 from olsbook.regression.reading import read_rows
 
 MOST_ROWS, MOST_NAMES = 60, 12
 INTERVALS = (None, "confidence", "prediction")
+_as_interval = must_be("None, 'confidence' or 'prediction'", INTERVALS.__contains__)
 
 
 class RankWarning(UserWarning):
@@ -80,7 +81,6 @@ class Fit:
         with np.errstate(over="ignore"):
             return float(np.ldexp(largest * np.linalg.norm(inverse, 2), np.ptp(exponent)))
 
-    @checked()
     def conf_int(self, level: float = 0.95) -> Matrix:
         """Confidence intervals for the coefficients: shape (n, 2), lower then upper."""
         margin = self._t_quantile(level) * self.stderr
@@ -90,12 +90,12 @@ class Fit:
         """The leverage xᵀ(XᵀX)⁻¹x of each row of x, which is read as in `predict`."""
         return self._at_rows(x, with_leverage=True)[1]
 
-    @checked(interval=must_be("None, 'confidence' or 'prediction'", INTERVALS.__contains__))
     def predict(self, new_x: ArrayLike, interval: str | None = None, level: float = 0.95) -> Array:
         """Predict y at new rows, whose columns are matched by name if they have names.
 
         A "confidence" or "prediction" `interval` gives three columns: prediction, lower, upper.
         """
+        interval, quantile = _as_interval(interval, "interval"), self._t_quantile(level)
         centre, leverage = self._at_rows(new_x, interval is not None or not self.identified.all())
         if (undetermined := np.isinf(leverage)).any():
             message = (
@@ -103,11 +103,11 @@ class Fit:
                 f"(first at row {undetermined.argmax()}), which break a dependence among the "
                 "fitted columns. They get the prediction of X⁺y and no interval."
             )
-            warnings.warn(message, RankWarning, stacklevel=3)
+            warnings.warn(message, RankWarning, stacklevel=2)
         if interval is None:
             return centre
         variance = np.where(undetermined, np.nan, leverage + (interval == "prediction"))
-        margin = self._t_quantile(level) * self.sigma * np.sqrt(variance)
+        margin = quantile * self.sigma * np.sqrt(variance)
         return np.column_stack([centre, centre - margin, centre + margin])
 
     def _at_rows(self, x: ArrayLike, with_leverage: bool) -> tuple[Vector, Vector]:
@@ -130,7 +130,7 @@ class Fit:
         return centre, leverage
 
     def _t_quantile(self, level: float) -> float:
-        return float(-special.stdtrit(self.df_residual, (1 - level) / 2))
+        return float(-special.stdtrit(self.df_residual, (1 - RULES["level"](level, "level")) / 2))
 
     def _rank_note(self) -> str:
         names = [repr(self.names[j]) for j in np.flatnonzero(~self.identified)]

@@ -281,6 +281,11 @@ def test_a_feature_a_few_float32_steps_wide_is_not_taken_for_flat(g, centre):
         ob.numerical_gradient(f, [float(np.float32(centre) + width)])
 
 
+def test_a_float32_term_beside_a_float64_one_is_not_taken_for_flat():
+    with pytest.raises(ValueError, match="round-off"):
+        ob.numerical_gradient(lambda t: float(np.float32(1e6 + np.sin(t[0]))) + t[1] ** 2, [1, 1])
+
+
 def test_a_steep_input_does_not_turn_a_blurred_one_into_zero():
     def f(t):
         return np.float32(100 + t[0] + 1e-4 * np.tanh(t[1] / 1e6)).item()
