@@ -56,7 +56,7 @@ def _sweep(f: Function, theta: Array, here: Array, rows: Any) -> Partials:
     size = np.where(centre, abs(centre), NEAR)
     first, scale = np.clip(1e-5 * size, 1e-13, 1e-5 + 1e-12 * size), np.maximum(size, 1)
     (slope, swing, jump), doubt = np.zeros((3, *shape)), np.full(shape, np.inf)
-    (trusted, seen), going = np.full((2, *shape), False), np.full(shape, True)
+    (trusted, seen, ignored), going = np.full((3, *shape), False), np.full(shape, True)
     eps = np.full(here.size, EPS32)  # An output is float32 until it takes a value that is not.
 
     def take(h: Matrix) -> _Step:
@@ -111,6 +111,11 @@ def _sweep(f: Function, theta: Array, here: Array, rows: Any) -> Partials:
     hidden = abs(here) / size * (EPS32 if (single := here.dtype == np.float32) else EPS)
     unproven = (single | ~trusted) & (hidden > SMOOTH * abs(slope).max(axis=0))
     lost = ~seen & np.where(swing > 0, doubt * scale > SMOOTH * swing, unproven) | np.isinf(doubt)
+    # Rounding inside f makes stairs: a flat f changes further out on both sides, and is flat there.
+    if (going := ~seen & (slope == 0) & ~ignored).any():
+        a, b = take(0.3 * scale), take(0.30003 * scale)
+        rise, same = ((abs(step.slope) + abs(step.bend)) * step.h for step in (a, b))
+        lost |= going & (abs(a.slope) != abs(a.bend)) & (abs(rise - same) <= 1e-12 * rise)
     kink = (jump != 0) & (doubt > SMOOTH * abs(jump))
     return Partials(slope, doubt, swing * (eps == EPS), kink, lost)
 

@@ -281,9 +281,20 @@ def test_a_feature_a_few_float32_steps_wide_is_not_taken_for_flat(g, centre):
         ob.numerical_gradient(f, [float(np.float32(centre) + width)])
 
 
-def test_a_float32_term_beside_a_float64_one_is_not_taken_for_flat():
+@pytest.mark.parametrize("theta", [[1, 1], [0.7, 1.3]])
+@pytest.mark.parametrize(
+    "rounded", [lambda u: float(np.float32(1e6 + u)) / 7, lambda u: (1e15 + u) - 1e15]
+)
+def test_a_term_that_is_rounded_inside_f_is_not_taken_for_flat(rounded, theta):
     with pytest.raises(ValueError, match="round-off"):
-        ob.numerical_gradient(lambda t: float(np.float32(1e6 + np.sin(t[0]))) + t[1] ** 2, [1, 1])
+        ob.numerical_gradient(lambda t: rounded(np.sin(t[0])) + t[1] ** 2, theta)
+
+
+@pytest.mark.parametrize(
+    "f", [np.sign, lambda t: soft_threshold(10 * t), lambda t: t.clip(0.1, 0.2)]
+)
+def test_a_flat_stretch_that_is_no_stair_has_a_slope_of_zero(f):
+    assert ob.numerical_gradient(f, [0.05]) == 0
 
 
 def test_a_steep_input_does_not_turn_a_blurred_one_into_zero():
