@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from olsbook.calculus.check import GradientCheck, check_gradient
 from olsbook.calculus.differences import central_difference, forward_difference
 from olsbook.calculus.sweep import numerical_gradient, numerical_jacobian
+from olsbook.descent.batches import batch_gradient
 from olsbook.descent.fast import Run, gradient_descent
-from olsbook.descent.loops import batch_gradient, line_search_descent, momentum_step, plain_descent
+from olsbook.descent.loops import line_search_descent, momentum_step, plain_descent
 from olsbook.descent.rates import best_learning_rate, best_momentum, max_learning_rate
 from olsbook.inputs import Array, Matrix, Vector
 from olsbook.model import design_matrix, gradient, loss

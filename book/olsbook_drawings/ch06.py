@@ -70,8 +70,8 @@ def snapshots(x: Vector, y: Vector, path: Matrix, every: int) -> BookFigure:
 
 def stepping(x: Vector, y: Vector, rate: float, steps: int) -> Explorer:
     """One run from zero. The slider starts at its end, so that Play begins at the first step."""
-    problem = LineProblem(x, y, start=(0, 0))
-    run = ob.gradient_descent(problem.X, y, rate, steps)
+    problem = LineProblem(x, y, given_start=(0, 0))
+    run, floor = ob.gradient_descent(problem.X, y, rate, steps), problem.loss_curve(steps)[1]
     least = ob.loss(problem.X, y, problem.best)
 
     def frame(step: int) -> Frame:
@@ -79,7 +79,7 @@ def stepping(x: Vector, y: Vector, rate: float, steps: int) -> Explorer:
         return Frame(
             f"The loss is {100 * excess:,.{1 if excess > 0.01 else 3}f}% above its minimum, "
             f"and the intercept is off by {gap:.3f}.",
-            *problem.marks(run.path, steps, step),
+            *problem.marks(run, floor, step),
         )
 
     # A close view of the contours, since the crawl along the floor is short.

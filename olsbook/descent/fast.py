@@ -8,8 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from olsbook.descent.loops import batch_gradient, momentum_step
-from olsbook.descent.rates import Spectrum, noise_gain
+from olsbook.descent.batches import batch_gradient, noise_gain
+from olsbook.descent.loops import momentum_step
+from olsbook.descent.rates import Spectrum
 from olsbook.engine import reduce
 from olsbook.engine.triangle import compare
 from olsbook.inputs import Matrix, Vector, checked

@@ -39,13 +39,3 @@ def momentum_step(
     """The next θ from this one, the last and the gradient g, each of shape (n,)."""
     downhill = theta - learning_rate * g
     return downhill + momentum * (theta - previous) if momentum else downhill
-
-
-@checked()
-def batch_gradient(
-    X: Matrix, y: Vector, theta: Vector, batch_size: int, rng: np.random.Generator
-) -> Vector:
-    """An unbiased estimate of Xᵀ(Xθ − y) from `batch_size` different random rows."""
-    rows = rng.choice(len(X), size=batch_size, replace=False)
-    X_batch, y_batch = X[rows], y[rows]
-    return len(X) / batch_size * (X_batch.T @ (X_batch @ theta - y_batch))

@@ -1,11 +1,9 @@
 """Which learning rates are stable, and which is best: it all follows from the singular values."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from olsbook.engine import reduce
-from olsbook.engine.triangle import EPS, WELL_CONDITIONED, Triangle, thin_svd
+from olsbook.engine.triangle import WELL_CONDITIONED, Triangle, thin_svd
 from olsbook.inputs import Matrix, checked
 
 
@@ -49,38 +47,3 @@ def best_momentum(X: Matrix) -> float:
     """β = ((√κ − 1)/(√κ + 1))² for κ = λmax/λmin: the fastest momentum, at its best rate."""
     top, bottom = np.sqrt(Spectrum(reduce(X)).values[[0, -1]])
     return float(min(((top - bottom) / (top + bottom)) ** 2, np.nextafter(1, 0)))
-
-
-def noise_gain(X: Matrix, spectrum: Spectrum, batch: int, beta: float) -> Callable[[float], float]:
-    """A function of the rate that is above 1 exactly when the mean squared error blows up.
-
-    An error with covariance P makes the batch gradients noisy, and descent accumulates that
-    noise into a new covariance. The gain is the largest eigenvalue of this linear map of P, or
-    an upper bound once that is small. It is infinite past the full-batch limit.
-    """
-    m, keep = len(X), spectrum.values > EPS**2 * spectrum.values[0]
-    eigenvalues = spectrum.values[keep]
-    U = X @ (spectrum.vectors[keep].T / np.sqrt(eigenvalues))
-    sampling = (m - batch) / (batch * (m - 1))
-
-    def gain(learning_rate: float) -> float:
-        if learning_rate >= (1 - 1e-12) * spectrum.limit(beta):
-            return np.inf
-        a = np.maximum(learning_rate * eigenvalues, 1e-100)[:, None]
-        b = a.T
-        # The sum over all steps of (response of direction i) × (response of direction j).
-        damping = (1 - beta) ** 2 * ((1 + beta) * (a + b) - a * b) + beta * (a - b) ** 2
-        response = sampling * (1 - beta**2) * a * b / damping
-        P, estimate = np.eye(len(a)), 0.0
-        for iteration in range(100):  # power iteration
-            spread = np.einsum("ij,ij->i", U @ P, U)
-            shift = estimate / 2  # or noise that swaps two directions would make P alternate
-            P = response * (m * (U.T * spread) @ U - P) + shift * P
-            top = float(np.linalg.eigvalsh(P)[-1])
-            previous, estimate = estimate, top - shift
-            if (iteration == 0 and estimate < 0.1) or abs(estimate - previous) < 1e-6 * estimate:
-                break
-            P /= top
-        return estimate
-
-    return gain

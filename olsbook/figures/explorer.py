@@ -10,7 +10,7 @@ from olsbook.figures.panel import Panel, number
 from olsbook.figures.scene import Frame, describe, pack
 
 if TYPE_CHECKING:
-    from olsbook.figures.canvas import Canvas
+    from olsbook.figures.still import Canvas
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,6 +84,7 @@ def learning_rate_explorer(
     if not all(1e-50 < (abs(v).max() or 1) < 1e50 for v in (xs, ys)):
         raise ValueError("The loss is out of range. Rescale x and y to between 1e-50 and 1e50.")
     problem = LineProblem(xs, ys, start, names)
+    floor = problem.loss_curve(steps)[1]
     limit, kappa = max_learning_rate(problem.X), float(problem.s[0] / problem.s[1]) ** 2
     best, slow = limit / (1 + 1 / kappa), kappa > BADLY_SCALED
     mean, spread = (number(value, ".4g") for value in (xs.mean(), xs.std()))
@@ -102,7 +103,7 @@ def learning_rate_explorer(
             note = f" With {names[0]} standardised, κ = 1 and this is μ = {mu}."
         else:
             note = f" Here μ = {number(rate)}. {cause}" * slow
-        return Frame(verdict + note, *problem.marks(path, steps, steps))
+        return Frame(verdict + note, *problem.marks(path, floor, steps))
 
     # Everything happens within a few per cent of the limit, so the slider slows down there.
     shares = [np.geomspace(0.01, 0.5, 25), np.arange(11, 19) / 20, np.arange(182, 207) / 200]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from olsbook.figures.marks import Mark, line, points
 from olsbook.figures.panel import Axis, Panel
 from olsbook.figures.shapes import ellipses, optimum, padded, straight_line
-from olsbook.inputs import Matrix, Vector, as_vector
+from olsbook.inputs import Vector, as_vector
 from olsbook.model import design_matrix
 
 MOST_DOTS = 1000
@@ -21,7 +21,7 @@ class LineProblem:
     """Line data, with the fixed backgrounds on which to draw a descent."""
 
     def __init__(
-        self, x: Vector, y: Vector, start: ArrayLike | None = None, names: Any = ("x", "y")
+        self, x: Vector, y: Vector, given_start: ArrayLike | None = None, names: Any = ("x", "y")
     ) -> None:
         self.x, self.y, self.names, self.X = x, y, names, design_matrix(x)
         dx, dy, root = x - x.mean(), y - y.mean(), np.sqrt(len(x))
@@ -33,7 +33,7 @@ class LineProblem:
         _, (top, _), Vt = np.linalg.svd(R)
         self.s, self.Vt = np.array([top, R[0, 0] * R[1, 1] / top]), Vt * np.copysign(1, Vt[:, :1])
         self._thin = bool(top > THINNEST * self.s[1])
-        if start is None:  # a point far along the valley, and part of the way up its wall
+        if (start := given_start) is None:  # far along the valley, and part of the way up its wall
             size = root * (np.ptp(y) and y.std() or abs(y[0]) or 1)
             start = self.best - (size / self.s * [1.5, 0.75]) @ self.Vt
         self.start = as_vector(start, "start")
@@ -78,22 +78,27 @@ class LineProblem:
         best = straight_line(self.best, panel.x.limits, color="best", dash=True, label="best line")
         return panel, [points(self.x[::every], self.y[::every], size=4, opacity=0.6), best]
 
-    def panels(self, steps: int) -> list[Panel]:
-        """The three panels that `marks` fills."""
+    def loss_curve(self, steps: int) -> View:
+        """Axes for the loss at each step, with the least loss marked."""
         first = self.loss(self.start) or 1
         axis = Axis("loss J", max(self._least, 1e-9 * first) / 1.5, 5 * first, log=True)
-        return [self.contours[0], Panel(Axis("step", 0, steps), axis), self.scatter[0]]
+        floor = line([0, steps], self._least, color="best", dash=True, size=1.2)
+        return Panel(Axis("step", 0, steps), axis), [floor]
 
-    def marks(self, path: Matrix, steps: int, upto: int) -> list[list[Mark]]:
-        """A run that was to take `steps`, up to step `upto`: its path, its losses and its line."""
-        k, losses, shown = min(upto, len(path) - 1), self.loss(path), self.on_contours(path)
+    def panels(self, steps: int) -> list[Panel]:
+        """The three panels that `marks` fills."""
+        return [self.contours[0], self.loss_curve(steps)[0], self.scatter[0]]
+
+    def marks(self, run: Any, floor: list[Mark], step: int) -> list[list[Mark]]:
+        """A `Run`, or a bare path, up to `step`: its path, its losses and its line."""
+        path = getattr(run, "path", run)
+        k, losses, shown = min(step, len(path) - 1), self.loss(path), self.on_contours(path)
         walk = line(*shown.T, color="path", size=1.4, label="descent", upto=k + 1)
         best, here = optimum(self.on_contours(self.best)), points(*shown[k], color="fit", size=8)
-        floor = line([0, steps], self._least, color="best", dash=True, size=1.2)
         curve = line(np.arange(len(path)), losses, color="path", upto=k + 1)
         fit = straight_line(path[k], self.scatter[0].x.limits, label="current line")
         return [
             [*self.contours[1], walk, best, here],
-            [floor, curve, points(k, losses[k], color="fit", size=8)],
+            [*floor, curve, points(k, losses[k], color="fit", size=8)],
             [*self.scatter[1], fit],
         ]

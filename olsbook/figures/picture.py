@@ -9,7 +9,7 @@ from olsbook.figures.panel import Panel
 from olsbook.figures.scene import Frame, describe, pack
 
 if TYPE_CHECKING:
-    from olsbook.figures.canvas import Canvas
+    from olsbook.figures.still import Canvas
 
 WIDTH = 6.6  # inches: the width of the text in the PDF
 
@@ -45,6 +45,6 @@ def draw(alt: str, *panels: tuple[Panel, Sequence[Mark]]) -> BookFigure:
 
 def figure(alt: str, height: float = 3.4, width: float = WIDTH) -> AbstractContextManager["Canvas"]:
     """An empty matplotlib figure, with the book's style in force inside the `with` block."""
-    from olsbook.figures.canvas import styled
+    from olsbook.figures.still import styled
 
     return styled(alt, height, width)

@@ -1,27 +1,51 @@
-"""Draw panels of marks with matplotlib: for notebooks, print and the PDF."""
+"""Paint a figure with matplotlib, in the book's style: for notebooks, print and the PDF."""
 
+import base64
+import io
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import PolyCollection
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.text import Text
-from mpl_toolkits.mplot3d.art3d import Poly3DCollection
-from mpl_toolkits.mplot3d.proj3d import proj_transform
 
-from olsbook.figures.canvas import Canvas, styled
 from olsbook.figures.depth import Placed
 from olsbook.figures.marks import COLORS, Mark
 from olsbook.figures.panel import Panel
-from olsbook.figures.picture import WIDTH
+from olsbook.figures.picture import WIDTH, BookFigure
 from olsbook.figures.scene import Frame, rows
 from olsbook.inputs import Matrix
+from olsbook.optional import needs
 
-POINTS_PER_PIXEL = 0.72
+with needs("notebooks"):
+    import matplotlib as mpl
+    from cycler import cycler
+    from matplotlib.collections import PolyCollection
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
+    from matplotlib.patches import Patch
+    from matplotlib.text import Text
+    from mpl_toolkits.mplot3d import art3d, proj3d
+    from PIL import Image
+
+DPI, POINTS_PER_PIXEL = 180, 0.72
+TO_SEE = "To see it, choose Run All Cells in the Run menu."
+_RC: Any = {
+    "font.size": 11,
+    "axes.titlesize": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": COLORS["guide"],
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=list(COLORS.values())),
+    "grid.color": "#E8EAED",
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "xtick.labelsize": 10,
+    "ytick.labelsize": 10,
+}
 _ALIGN = {
     "center": ("center", "center", 0, 0),
     "above": ("center", "bottom", 0, 4),
@@ -29,6 +53,39 @@ _ALIGN = {
     "left": ("right", "center", -5, 0),
     "right": ("left", "center", 5, 0),
 }
+
+
+class Canvas(BookFigure, Figure):
+    """pyplot does not know this figure, so a notebook never shows it twice."""
+
+    def png(self) -> str:
+        """The figure as a base64 PNG."""
+        full, small = io.BytesIO(), io.BytesIO()  # a palette makes it about a third of the size
+        with mpl.rc_context(_RC):
+            self.savefig(full, format="png", dpi=DPI, facecolor="white")
+        picture = Image.open(full).convert("RGB")
+        picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(small, "png")
+        return base64.b64encode(small.getvalue()).decode()
+
+    def bundle(self, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A notebook's output: the picture, and the text that the book stores in its place."""
+        size = {"image/png": {"width": round(100 * self.get_figwidth()), "alt": self.alt}}
+        return {"image/png": self.png(), "text/plain": f"{name}\n{TO_SEE}"}, size
+
+    def _ipython_display_(self) -> None:
+        from olsbook.figures.player import live, publish
+
+        still, can_turn = self.bundle(repr(self)), any(panel.z for panel in self.panels)
+        publish(*(live(still, self.opening(), lambda _: {}) if can_turn else still))
+
+
+@contextmanager
+def styled(alt: str, height: float, width: float) -> Iterator[Canvas]:
+    """An empty canvas, with the book's style in force inside the `with` block."""
+    with mpl.rc_context(_RC):
+        fig = Canvas(figsize=(width, height), layout="constrained")
+        fig.alt = alt
+        yield fig
 
 
 def _style(mark: Mark) -> dict[str, Any]:
@@ -54,7 +111,7 @@ def _split(xy: Matrix) -> list[Matrix]:
 
 def _on_page(ax: Any, xy: Matrix) -> Matrix:
     """Where points appear, so that text and arrowheads can face the reader in 3D too."""
-    return xy if xy.shape[1] == 2 else np.column_stack(proj_transform(*xy.T, ax.get_proj())[:2])
+    return np.transpose(proj3d.proj_transform(*xy.T, ax.get_proj())[:2]) if xy.shape[1] > 2 else xy
 
 
 def _draw_mark(ax: Any, mark: Mark, xy: Matrix, layer: int) -> None:
@@ -62,7 +119,7 @@ def _draw_mark(ax: Any, mark: Mark, xy: Matrix, layer: int) -> None:
     if mark.kind == "area" and xy.shape[1] == 2:
         ax.add_collection(PolyCollection(_split(xy), **style), autolim=False)
     elif mark.kind == "area":
-        ax.add_collection3d(Poly3DCollection(_split(xy), **style), autolim=False)
+        ax.add_collection3d(art3d.Poly3DCollection(_split(xy), **style), autolim=False)
     elif mark.kind == "text":
         ha, va, dx, dy = _ALIGN[mark.at]
         look = {"ha": ha, "va": va, "color": COLORS[mark.color], "fontsize": 10}

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import olsbook as ob
-from olsbook.descent.rates import Spectrum, noise_gain
+from olsbook.descent.batches import noise_gain
+from olsbook.descent.rates import Spectrum
 from olsbook.engine import reduce
 
 x, y = np.arange(1.0, 6), np.array([2.0, 4, 5, 4, 5])
