@@ -67,7 +67,7 @@ class Node:
     args: tuple["Node", ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     name: str = ""
-    source: ast.expr = ast.Constant(...)
+    source: ast.expr = ast.Constant(..., col_offset=0)  # for a node that nobody typed
 
     def __str__(self) -> str:
         return ast.unparse(self.source)

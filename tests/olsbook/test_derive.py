@@ -204,6 +204,7 @@ def test_any_right_answer_is_accepted(expression, variable, answer):
         ("trace(A @ X @ B) + trace(A @ B)", "X", "B.T @ A.T", "order"),
         ("a @ X @ b", "X", "outer(b, a)", "order"),
         ("a @ X @ b", "X", "a @ b.T", "outer(a, b)"),
+        ("trace(A @ B) + det(B)", "A", "solve(B, ones_like(B))", "not the value"),
         ("sum(abs(x))", "x", "x / x", "not the value"),
         ("sum(relu(x)**2)", "x", "2 * x", "not the value"),
     ],

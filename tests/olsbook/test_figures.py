@@ -155,12 +155,16 @@ def test_the_penguins_are_the_same_as_arrays():
 def test_frames_need_numpy_alone():
     code = """import sys
 sys.modules.update(dict.fromkeys(["matplotlib", "scipy", "pandas", "anywidget", "IPython"]))
+import numpy as np
 import olsbook as ob
+from olsbook.figures.scene import pack
 birds = ob.datasets.penguin_columns()
 explorer = ob.figures.learning_rate_explorer(birds["bill_length_mm"], birds["body_mass_g"])
 still = ob.figures.draw("", *zip(explorer.panels, explorer.frame().panels))
-print(explorer.answer([0, 1])["frames"][0][0][:11], len(still.opening()["panels"]))"""
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "Converging: 3\n"
+sizes = [len(slider.values) for slider in explorer.controls.values()]
+scene = pack(map(explorer.frame_at, np.ndindex(*sizes)), explorer.panels)
+print(len(scene["frames"]) > 40, len(still.opening()["panels"]))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True 3\n"
 
 
 def test_a_notebook_gets_a_picture_and_anywidgets_own_metadata(monkeypatch):
