@@ -1,4 +1,4 @@
-"""The `olsbook` command. Each subcommand imports what it needs when it runs."""
+"""The `olsbook` command. A grading subcommand imports its libraries only when it runs."""
 
 import argparse
 import io

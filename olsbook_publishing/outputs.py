@@ -10,7 +10,7 @@ from docutils import nodes
 from myst_nb.core.render import MimeData, NbElementRenderer
 from sphinx import addnodes
 
-from olsbook.figures.still import DPI
+from olsbook.figures.picture import DPI
 from olsbook_publishing.site_kernel import MIME
 
 

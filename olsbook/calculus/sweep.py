@@ -23,7 +23,6 @@ CANCELLED = 1e-10  # the share of its terms by which round-off can move an outpu
 BLOCK = 8192  # entries of a Jacobian that are swept together, so as to stay in the cache
 EPS, EPS32 = 2.0**-52, 2.0**-23
 OUT_OF_DOMAIN = (ArithmeticError, AssertionError, RuntimeError, ValueError)
-Mask = NDArray[np.bool_]
 
 
 class Partials(NamedTuple):
@@ -32,14 +31,15 @@ class Partials(NamedTuple):
     slope: Matrix
     doubt: Matrix  # an estimate of the error in `slope`
     swing: Matrix  # the most that a float64 output changed, over steps up to max(|θᵢ|, 1)
-    kink: Mask  # where the slopes on the two sides differ
-    lost: Mask  # where f changes, but at no step smoothly enough to show a slope
+    kink: NDArray[np.bool_]  # where the slopes on the two sides differ
+    lost: NDArray[np.bool_]  # where f changes, but at no step smoothly enough to show a slope
 
 
 class _Step(NamedTuple):
     h: Matrix
     slope: Matrix
     bend: Matrix  # half the difference between the slopes on the two sides
+    change: Matrix  # the steeper of those two slopes
     roundoff: Matrix
 
 
@@ -76,19 +76,19 @@ def _sweep(f: Function, theta: Array, here: Array, rows: Any) -> Partials:
         eps[(double & ~np.isnan(above + below)).any(axis=0)] = EPS
         noise = np.where(double, EPS, EPS32) * np.maximum(abs(above), abs(below))
         noise = np.where((above == here) & (below == here), np.maximum(noise, EPS), noise)
-        bend = (above - here + (below - here)) / (2 * h)
-        return _Step(h, (above - below) / (2 * h), bend, noise / h)
+        central, bend = (above - below) / (2 * h), (above - here + (below - here)) / (2 * h)
+        return _Step(h, central, bend, abs(central) + abs(bend), noise / h)
 
     start = [take(first * RATIO**k) for k in (-1, 0, 1)]
     if (start[2].slope == 0).any():  # an output that ignores an input needs no sweep
         probes = [start[2], *(take(reach * scale) for reach in (NEAR, 0.3, FAR))]
-        ignored = sum(abs(probe.slope) + abs(probe.bend) for probe in probes) == 0
+        ignored = sum(probe.change for probe in probes) == 0
         np.copyto(doubt, probes[2].roundoff * scale / size, where=ignored)
         trusted[ignored], going[ignored] = True, False
     for upwards, h, steps in [(True, first * RATIO, start), (False, first / RATIO, start)]:
         while going.any():
             (short, step, long), error = steps, _error(*steps)
-            change, reach = abs(step.slope) + abs(step.bend), step.h / scale
+            change, reach = step.change, step.h / scale
             flat, smooth = (change == 0) & (error == step.roundoff), error <= SMOOTH * change
             good = smooth | flat & (reach >= NEAR)
             # A good step beats a poor one. A poor one must be short, but not lost in θ's rounding.
@@ -114,7 +114,7 @@ def _sweep(f: Function, theta: Array, here: Array, rows: Any) -> Partials:
     # Rounding inside f makes stairs: a flat f changes further out on both sides, and is flat there.
     if (going := ~seen & (slope == 0) & ~ignored).any():
         a, b = take(0.3 * scale), take(0.30003 * scale)
-        rise, same = ((abs(step.slope) + abs(step.bend)) * step.h for step in (a, b))
+        rise, same = a.change * a.h, b.change * b.h
         lost |= going & (abs(a.slope) != abs(a.bend)) & (abs(rise - same) <= 1e-12 * rise)
     kink = (jump != 0) & (doubt > SMOOTH * abs(jump))
     return Partials(slope, doubt, swing * (eps == EPS), kink, lost)

@@ -11,7 +11,7 @@ from olsbook.figures.scene import Frame, describe, pack
 if TYPE_CHECKING:
     from olsbook.figures.still import Canvas
 
-WIDTH = 6.6  # inches: the width of the text in the PDF
+WIDTH, DPI = 6.6, 180  # in inches, the width of the text in the PDF; and dots to the inch
 
 
 class BookFigure:

@@ -13,7 +13,7 @@ import numpy as np
 from olsbook.figures.depth import Placed
 from olsbook.figures.marks import COLORS, Mark
 from olsbook.figures.panel import Panel
-from olsbook.figures.picture import WIDTH, BookFigure
+from olsbook.figures.picture import DPI, WIDTH, BookFigure
 from olsbook.figures.scene import Frame, rows
 from olsbook.inputs import Matrix
 from olsbook.optional import needs
@@ -29,7 +29,7 @@ with needs("notebooks"):
     from mpl_toolkits.mplot3d import art3d, proj3d
     from PIL import Image
 
-DPI, POINTS_PER_PIXEL = 180, 0.72
+POINTS_PER_PIXEL = 0.72
 TO_SEE = "To see it, choose Run All Cells in the Run menu."
 _RC: Any = {
     "font.size": 11,

@@ -7,7 +7,7 @@ from typing import Any
 
 
 class Condition(Enum):
-    """Something that an identity asks of one symbol, with its LaTeM."""
+    """Something that an identity asks of one symbol, with its LaTeX."""
 
     SYMMETRIC = r"{0} = {0}^\top"
     NONZERO = r"{0} \ne 0"
@@ -17,7 +17,7 @@ class Condition(Enum):
 
 @dataclass(frozen=True)
 class Identity:
-    """An expression and its derivative by x, or by M if it has no x, as LaTeM and as code.
+    """An expression and its derivative by x, or by M if it has no x, as LaTeX and as code.
 
     Both functions take the symbols by name. A symbol that stands for a function, such as u, is
     a callable, and its Jacobian is the callable Du.
